@@ -1,0 +1,1 @@
+"""The detector: text in, scored sentences out."""

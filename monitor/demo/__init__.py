@@ -1,0 +1,1 @@
+"""A small newsroom of invented outlets, served on loopback."""

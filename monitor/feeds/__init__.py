@@ -1,0 +1,1 @@
+"""Feeds: their formats, lists of them, and when to poll."""

@@ -1,0 +1,1 @@
+"""Pages: the HTTP client, extraction and article identity."""

@@ -1,0 +1,1 @@
+"""The stream between roles: one protocol, on Kafka or on a table."""

@@ -1,0 +1,115 @@
+"""Connections and transactions, the same on SQLite and PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, OperationalError, ProgrammingError
+
+from storage.errors import SpinmeterError, Unavailable
+from storage.migrations import is_current, upgrade
+
+WRITE_LOCK = 0x7370696E  # "spin", as the key of a PostgreSQL advisory lock
+
+
+class Database:
+    """Connects, and brings the tables up to date."""
+
+    def __init__(self, url: str) -> None:
+        address = _parse(url)
+        self._is_sqlite = address.get_backend_name() == "sqlite"
+        # The query can hold a password too.
+        self.name = address.database if self._is_sqlite else str(address.set(drivername="postgresql", query={}))
+        self._engine = _sqlite_engine(address) if self._is_sqlite else _postgres_engine(address)
+        try:
+            with self.read() as connection:
+                current = is_current(connection)
+            if not current:
+                with self.write(alone=True) as connection:
+                    upgrade(connection)
+        except DatabaseError as error:
+            raise SpinmeterError(self._describe(error)) from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One snapshot, so that the figures of a report agree with each other."""
+        with self._connect() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
+    @contextmanager
+    def write(self, *, alone: bool = False) -> Iterator[Connection]:
+        """One transaction. Those that decide by what they read ask to be `alone`, and take turns."""
+        with self._connect() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif alone:
+                connection.execute(select(func.pg_advisory_xact_lock(WRITE_LOCK)))
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except OperationalError as error:
+            raise Unavailable(self._describe(error)) from error
+        except ProgrammingError as error:  # a missing privilege, most often
+            raise SpinmeterError(self._describe(error)) from error
+
+    def _describe(self, error: DBAPIError) -> str:
+        cause = str(error.orig).partition("\n")[0]
+        return f"can't use the database {self.name}: {' '.join(cause.split())}"
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def put(connection: Connection, table: Table, **row: object) -> None:
+    """Inserts a row, or overwrites the one with its primary key."""
+    statement = upsert(connection, table).values(row)
+    connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=row))
+
+
+def _parse(url: str) -> URL:
+    hint = "it should look like postgresql://user:password@host:5432/name"
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        raise SpinmeterError(f"the database address can't be read: {hint}") from None
+    if "@" in (address.host or ""):
+        raise SpinmeterError("the database address can't be read: write an @ in the password as %40")
+    if address.get_backend_name() in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg")
+    if address.drivername != "sqlite" or address.database in (None, "", ":memory:"):
+        raise SpinmeterError(f"the database address names neither PostgreSQL nor an SQLite file: {hint}")
+    return address
+
+
+def _postgres_engine(address: URL) -> Engine:
+    defaults = {"connect_timeout": "10", "application_name": "spinmeter", "client_encoding": "utf8"}
+    return create_engine(address.set(query=defaults | dict(address.query)), pool_pre_ping=True, hide_parameters=True)
+
+
+def _sqlite_engine(address: URL) -> Engine:
+    Path(str(address.database)).parent.mkdir(parents=True, exist_ok=True)
+    # With no isolation level the driver opens no transaction by itself; `read` and `write` do.
+    engine = create_engine(address, connect_args={"timeout": 60, "isolation_level": None}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def prepare(driver: Any, _: object) -> None:
+        driver.execute("PRAGMA journal_mode = WAL")
+        driver.execute("PRAGMA foreign_keys = ON")
+
+    return engine

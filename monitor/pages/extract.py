@@ -1,11 +1,30 @@
 """A page's bytes in, its story out. Pure: the same page always gives the same text."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
-import trafilatura
+from lxml.html import HtmlElement
+from trafilatura import load_html
+from w3lib.encoding import html_to_unicode
 
+from monitor.pages.clutter import remove_clutter
+from monitor.pages.metadata import Metadata
 from monitor.pages.opinion import is_opinion
+from monitor.pages.paragraphs import Paragraph, split_paragraphs
+from monitor.pages.promotions import without_promotions
+from monitor.pages.story import find_story
+from monitor.pages.walls import is_notice, is_stub, wall_reason
+
+_CUT_SHORT = re.compile(r"(?:\.\.\.|…)[\])]?$")
+_READ_ON = re.compile(
+    r"(?:^|[.…\]]\s*)\W*(?:read (?:more|on)|continue reading|keep reading|(?:read |view )?(?:the )?full (?:story|article)"
+    r"|read the rest|(?:click|tap) (?:here )?to read)\b(?!:.)[^.]{0,150}\W*$",
+    re.I,
+)
+_FEED_FOOTER = re.compile(r"The (?:post|article) .{1,300} (?:appeared first|first appeared) on .{1,100}")
+_SHORTEST_FULL_TEXT = 300
+_LONGEST_SUMMARY = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +40,60 @@ class Page:
 
 
 def extract(html: bytes, url: str | None, charset: str | None = None, title: str = "") -> Page:
-    tree = trafilatura.load_html(html)
+    """`title` is the feed's headline. `charset`, the HTTP header's, is not heeded: servers send a default there."""
+    tree = load_html(html_to_unicode(None, html)[1])
     if tree is None:
         return Page(reason="not an HTML page")
-    headline = " ".join(tree.xpath("string(//h1)").split())
-    lines = (trafilatura.extract(tree, include_comments=False) or "").splitlines()
-    body = "\n\n".join(line for line in lines if line and line != headline)
-    return Page(headline, body, None if body else "no article text", opinion=is_opinion(url, None))
+    metadata = Metadata(tree)
+    headline, heading = metadata.headline(title)
+    canonical, published = metadata.canonical(url), metadata.published()
+    story, reason = _read_story(tree, headline, heading, dated=published is not None)
+    return Page(
+        title=headline,
+        body="" if reason else "\n\n".join(story),
+        reason=reason,
+        canonical=canonical,
+        published=published,
+        section=metadata.section(),
+        authors=metadata.authors(),
+        opinion=is_opinion(url, None) or is_opinion(canonical, None) or metadata.says_opinion(headline),
+    )
 
 
 def feed_text(content_html: str, title: str) -> str | None:
-    body = extract(f"<html><body><article>{content_html}</article></body></html>".encode(), None, title=title).body
-    return body if len(body) > 600 else None
+    """The story in a feed entry's HTML, or None where that is only a teaser or a summary."""
+    if "<p" not in content_html.lower():
+        content_html = re.sub(r"\n\s*\n", "<br>", content_html)
+    tree = load_html(f"<html><body>{content_html}</body></html>".encode(errors="ignore").decode())
+    if tree is None:
+        return None
+    shown = [paragraph.text for paragraph in remove_clutter(tree, None)]
+    paragraphs = [p for p in split_paragraphs(tree) if not _FEED_FOOTER.fullmatch(p.text)]
+    story = [text for text in without_promotions(paragraphs, title) if not is_notice(text)]
+    size = sum(map(len, story))
+    if size < (_SHORTEST_FULL_TEXT if len(story) > 1 else _LONGEST_SUMMARY):
+        return None
+    if _CUT_SHORT.search(story[-1]) or _READ_ON.search(paragraphs[-1].text[-300:]) or is_stub([], shown[-3:]):
+        return None
+    return None if wall_reason(title, story, dated=True) else "\n\n".join(story)
+
+
+def _read_story(
+    tree: HtmlElement, headline: str, heading: HtmlElement | None, dated: bool
+) -> tuple[list[str], str | None]:
+    shown = remove_clutter(tree, heading)
+    found = find_story(tree, heading)
+    story = without_promotions(found, headline)
+    if not any(len(text) > 20 for text in story):
+        story = []
+    # With no story left, the notice may have been pruned as a banner.
+    reason = wall_reason(headline, story or [p.text for p in shown if p.linked < 0.5], dated)
+    if not reason and is_stub(story, _from_heading(shown, heading)):
+        reason = "paywall stub"
+    story = [text for text in story if not is_notice(text)]
+    return story, reason or (None if story else "no article text")
+
+
+def _from_heading(paragraphs: list[Paragraph], heading: HtmlElement | None) -> list[str]:
+    start = next((index for index, paragraph in enumerate(paragraphs) if paragraph.element is heading), 0)
+    return [paragraph.text for paragraph in paragraphs[start:]]

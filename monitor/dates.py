@@ -6,7 +6,7 @@ accounted for, or there is no date.
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 from monitor.months import month_named
@@ -23,11 +23,12 @@ _COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)
 _CLOCK = re.compile(
     r"(?:(?<=\d)T|(?<![\d:+]))(?P<hour>\d\d?)"
     r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?(?![\d:])|(?= ?[ap]\.?m\b))"
-    rf"(?: ?(?P<half>[ap])\.?m\b\.?)?(?: uhr| hrs| h\b)?,? ?(?P<zone>{ZONE_PATTERN})",
+    rf"(?: ?(?P<half>[ap])\.?m\b\.?)?(?: uhr| hrs| h\b)?,? ?\(?(?P<zone>{ZONE_PATTERN})",
     re.IGNORECASE,
 )
 _DOTTED_CLOCK = re.compile(r"(?<=[ T])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?= ?(?:[ap]m)? ?(?:[A-Z]{1,5}|[+-][\d:]+)?$)")
 _ZONE_AFTER_DAY = re.compile(r"(?<=\d{4}-\d\d-\d\d)(?= ?(?:Z|UTC|GMT|[+-]\d\d:\d\d)$)")
+_SPELLED_ZONE = re.compile(r"(?:Eastern|Central|Mountain|Pacific)(?: Standard| Daylight)? Time")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|o)\b")
 _WORD = re.compile(r"[^\d\s,./|()·•@:–—-]+")
@@ -51,6 +52,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime | None:
 def _respell(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     text = re.sub(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3 ", text)
+    text = _SPELLED_ZONE.sub(lambda zone: re.sub("[^A-Z]", "", zone[0]), text)
     if ":" not in text and re.search(r"\d{4}\b.*\.", text):
         text = _DOTTED_CLOCK.sub(lambda clock: ":".join(filter(None, clock.groups())), text)
     return _ZONE_AFTER_DAY.sub("T00:00", _COMPACT.sub(_spell_out, text))
@@ -67,18 +69,18 @@ def _read(text: str, order: DateOrder | None) -> datetime:
     if not (clock := _CLOCK.search(text)):
         return datetime.combine(_read_day(text, order), time(), UTC)
     day = _read_day(f"{text[: clock.start()]} {text[clock.end() :]}", order)
-    return datetime.combine(day, _read_time(clock), read_zone(clock["zone"]))
+    return datetime.combine(day, time(), read_zone(clock["zone"])) + _since_midnight(clock)
 
 
-def _read_time(clock: re.Match[str]) -> time:
-    hour, half = int(clock["hour"]), (clock["half"] or "").lower()
-    if half == "a" and hour > 12:
-        raise ValueError("an afternoon hour marked as morning")
+def _since_midnight(clock: re.Match[str]) -> timedelta:
+    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+    half = (clock["half"] or "").lower()
+    if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 60 or (half == "a" and hour > 12):
+        raise ValueError("not a time of day")
     if half and hour <= 12:
         hour = hour % 12 + (12 if half == "p" else 0)
-    second = int(clock["second"] or 0)
-    microsecond = int((clock["fraction"] or "")[:6].ljust(6, "0"))
-    return time(hour, int(clock["minute"] or 0), 59 if second == 60 else second, microsecond)
+    microseconds = int((clock["fraction"] or "")[:6].ljust(6, "0"))
+    return timedelta(hours=hour, minutes=minute, seconds=min(second, 59), microseconds=microseconds)
 
 
 def _read_day(text: str, order: DateOrder | None) -> date:
@@ -88,7 +90,8 @@ def _read_day(text: str, order: DateOrder | None) -> date:
     if month and len(numbers) == 2:
         year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
         return date(_full_year(year), month, int(day))
-    if not month and len(numbers) == 3 and (numeric := _NUMERIC.search(text)):
+    # Beside three numbers, "mar" is a French, Italian or Spanish Tuesday.
+    if (not month or re.match(r"mar\b", text)) and len(numbers) == 3 and (numeric := _NUMERIC.search(text)):
         return _read_numeric_day(numeric, order)
     raise ValueError("not a day, a month and a year")
 

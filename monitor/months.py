@@ -1,9 +1,11 @@
-"""The month that the words of a date name, in any language."""
+"""The month that the words of a date name, in English or another common language."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
 
+# The most used on the web. With all 200, stray English words such as "noon" pass as someone's weekday.
+_LANGUAGES = 50
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _OTHER_WORDS = "tues weds thur thurs at on of the published posted updated"
@@ -43,7 +45,7 @@ def month_named(words: tuple[str, ...]) -> int:
 def _other_languages() -> list[_Language]:
     """Only dateparser's word lists are used, and only when needed: they are slow to load."""
     languages = []
-    for code in import_module("dateparser.data").language_order:
+    for code in import_module("dateparser.data").language_order[:_LANGUAGES]:
         words = import_module(f"dateparser.data.date_translation_data.{code}").info
         months = {name.rstrip("."): n for n, month in enumerate(_MONTHS.split(), 1) for name in words[month]}
         others = [name for key in (*_WEEKDAYS.split(), "skip", "year") for name in words.get(key, ())]

@@ -40,13 +40,14 @@ _FIXED = {name: timezone(timedelta(hours=hours)) for hours, names in _NAMES_BY_O
 _SEASONAL = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 
 _NAME = "|".join([*_FIXED, *_SEASONAL])
-_PLACE = r"[A-Z]+(?:/[A-Z_]+(?:-[A-Z]+)*)+"
+_PLACE = r"Etc/GMT[+-]\d+|[A-Z]+(?:/[A-Z_]+(?:-[A-Z]+)*)+"
 _OFFSET = r"([+-])(\d\d?)(?::?(\d\d))?(?!\d)"
 
 # What may follow a time, if case is ignored. After an offset, a name only repeats it: "+0200 (CEST)".
+# Unknown capitals match too, so that they are refused as a zone and not skipped as some language's weekday.
 ZONE_PATTERN = (
-    rf"(?:(?:GMT|UTC?) ?)?{_OFFSET}(?: ?\([^)]*\)| ?\[[^]]*\]| (?-i:[A-Z]{{2,5}})$)?"
-    rf"|{_PLACE}|(?:{_NAME})\b(?: \([^)]*\)|\[[^]]*\])?|"
+    rf"(?:(?:GMT|UTC?) ?)?{_OFFSET}(?: ?\([^)]*\)| ?\[[^]]*\]|(?-i: [A-Z]{{2,5}}|Z)$)?"
+    rf"|{_PLACE}|(?:{_NAME})\b(?: \([^)]*\)|\[[^]]*\])?|(?-i:[A-Z]{{1,5}})(?=\)?(?: \d{{4}})?$)|"
 )
 
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from bs4 import BeautifulSoup, SoupStrainer, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
 
 from monitor.files.plain import web_address
 
@@ -35,7 +36,8 @@ def find_feeds(html: bytes, url: str) -> list[str]:
     base = next((web_address(_attribute(tag, "href"), url) for tag in page.find_all("base")), "") or url
     announced = [_candidate(tag, base) for tag in page.find_all("link") if _announces_feed(tag)]
     linked = [_candidate(tag, base) for tag in page.find_all("a") if _links_feed(tag)]
-    linked.sort(key=lambda feed: (_host(feed.address) != _host(url), not _FEED_ADDRESS.search(feed.address)))
+    linked = [feed for feed in linked if _is_own(feed, url)]
+    linked.sort(key=lambda feed: not _FEED_ADDRESS.search(feed.address))  # a bare "RSS" may lead to a page of feeds
     return _one_for_each_feed(announced, url) or _one_for_each_feed(linked, url)
 
 
@@ -51,6 +53,13 @@ def _announces_feed(link: Tag) -> bool:
 def _links_feed(anchor: Tag) -> bool:
     is_labelled = re.fullmatch(r"(?:rss|atom)(?: feed)?", anchor.get_text(" ", strip=True), re.IGNORECASE)
     return bool(_media_type(anchor) in _FEED_TYPES or is_labelled or _FEED_ADDRESS.search(_attribute(anchor, "href")))
+
+
+def _is_own(feed: _Candidate, url: str) -> bool:
+    """Not a blogroll or a sharing button: on the same site, on a host for feeds, or labelled as a feed."""
+    host = _host(feed.address)
+    is_same_site = f".{host}".endswith(f".{_host(url)}")
+    return is_same_site or host.startswith(("feed", "rss")) or bool(_FEED_LABEL.search(feed.label))
 
 
 def _candidate(tag: Tag, base: str) -> _Candidate:

@@ -20,7 +20,8 @@ _ENTRY_TAGS = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url", "
 _ROOT_OR_COMMENT = re.compile(
     rf"<!--.*?(?:-->|\Z)|<(?P<tag>(?P<prefix>\w+:)?(?P<kind>{'|'.join(_ENTRY_TAGS)}))(?=[\s/>])", re.I | re.DOTALL
 )
-_JSON_START = re.compile(r"[\s\ufeff\0]*(?=[{\[])")
+# JSON at once, or after a server's warnings.
+_JSON_START = re.compile(r'[\s\ufeff\0]*(?=[{\[])|(?:(?!<(?:html|rss|feed|\?xml)).){0,4096}?(?=\{\s*"version")', re.S)
 
 
 def parse_feed(data: bytes, url: str, charset: str | None = None) -> ParsedFeed:
@@ -32,12 +33,12 @@ def parse_feed(data: bytes, url: str, charset: str | None = None) -> ParsedFeed:
     root = _find_root(text)
     kind = root["kind"].lower()
     end = text.rfind(closing := f"</{root['tag']}>")
-    element = text[root.start() : end + len(closing) if end > 0 else None]
+    element = mend_xml(text[root.start() : end + len(closing) if end > 0 else None], prolog=text[: root.start()])
     entry_tags = re.finditer(rf"<(?:{root['prefix'] or ''})?{_ENTRY_TAGS[kind]}[\s/>]", element, re.IGNORECASE)
     check_entry_count(sum(1 for _ in islice(entry_tags, MAX_ENTRIES + 1)))
 
     read = read_sitemap if kind in ("urlset", "sitemapindex") else read_rss_or_atom
-    feed = read(mend_xml(element, prolog=text[: root.start()]), url)
+    feed = read(element, url)
     is_closed = end > 0 or re.match(r"<[^>]*/>", element)
     if not (is_closed or feed.sitemaps or any(entry.link for entry in feed.entries)):
         raise BadInput("the feed is cut off before its first entry ends")

@@ -19,6 +19,8 @@ _COLUMNS = {
     "outlet": ("name", "title", "source", "publisher"),
     "group": ("category", "folder"),
 }
+# Not "#,url,outlet", which is a header, or "#1 News,https://…", which is a row.
+_COMMENT = re.compile(r"\s*#(?: |#|http|[^,;\t]*$)")
 _WITHOUT_SCHEME = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?]\S*)?", re.IGNORECASE)
 
 
@@ -53,21 +55,18 @@ def _rows(lines: list[str], name: str) -> Iterable[Row | BadInput]:
         return read_outlines("".join(lines), name)
     if text.startswith(("<", "{")):
         raise BadInput(f"{name}: not a list of feeds (OPML, CSV or one address a line); add a feed by its address")
+    lines = ["\n" if _COMMENT.match(line) else line for line in lines]
     try:
-        return list(read_rows(("\n" if _is_comment(line) else line for line in lines), name, _COLUMNS, ["feed_url"]))
+        return list(read_rows(lines, name, _COLUMNS, ["feed_url"]))
     except NoHeader:
         return _address_lines(lines, name)
-
-
-def _is_comment(line: str) -> bool:
-    return bool(re.match(r"\s*#(?![^,;\t]*[,;\t])|\s*#\s*http", line))
 
 
 def _address_lines(lines: list[str], name: str) -> Iterator[Row | BadInput]:
     for number, line in enumerate(lines, 1):
         where = f"{name}, row {number}"
         address = re.sub(r"(?:^|\s)#.*", "", line).strip().rstrip(",;").strip('"')
-        if re.search(r'\s|"|^[^?]*[,;](?:https?://|[^/]*$)', address):
+        if re.search(r'\s|"|^[^?]*[,;](?:https?://|[^/.]*$)', address):
             yield BadInput(f"{where}: {address[:80]!r} is not one address; a table needs a header that names feed_url")
         elif address:
             yield Row(where, {"feed_url": address})

@@ -35,9 +35,10 @@ def read_outlines(text: str, name: str) -> Iterator[Row]:
         values = _attributes(tag["inside"])
         title = values.get("text") or values.get("title", "")
         folder = folders[-1] if folders else ""
-        is_feed = "xmlurl" in values or values.get("type", "").lower() in ("rss", "atom")
+        is_feed = values.get("type", "").lower() in ("rss", "atom")
+        has_children = not re.search(r"/\s*>[^>]*\Z", tag["inside"])
         url = values.get("xmlurl") or (values.get("url", "") if is_feed else "")
-        if url or values.get("type", "").lower() in ("rss", "atom"):
+        if url or (is_feed and not has_children):
             # Readers, and `write_opml`, show the address where a feed has no name.
             outlet = "" if title == url else title
             yield Row(f"{name}, line {line}", {"feed_url": url, "outlet": outlet, "group": folder})

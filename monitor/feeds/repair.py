@@ -61,7 +61,7 @@ def mend_xml(element: str, prolog: str) -> str:
         if name in entities.values:
             return entities.use(name)
         is_character = name.startswith("#") or f"{name};" in html5
-        return html.escape(html.unescape(fault[0]) if is_character else fault[0])
+        return html.escape(html.unescape(fault[0]).replace("\ufffd", "") if is_character else fault[0])
 
     return _NOT_XML.sub(lambda control: " " if control[0] in "\v\f" else "", _FAULT.sub(mend, element))
 

@@ -1,5 +1,7 @@
 """News sitemaps and sitemap indexes."""
 
+import re
+
 from lxml import etree
 
 from monitor.dates import parse_date
@@ -15,7 +17,7 @@ def read_sitemap(xml: str, url: str) -> ParsedFeed:
         raise BadInput("the sitemap's XML is too damaged to read")
     for element in root.iter("*"):
         # Real sitemaps misspell their namespaces, or never declare them.
-        element.tag = element.tag.rpartition("}")[2].rpartition(":")[2].lower() or "unnamed"
+        element.tag = re.sub(r".*[^a-z_]", "", str(element.tag).lower()) or "other"
     children = [_entry(sitemap, url) for sitemap in root.iterfind("sitemap")]
     children.sort(key=lambda child: -child.updated.timestamp() if child.updated else 0)
     return ParsedFeed(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from itertools import chain
+from itertools import chain, count, islice
 from pathlib import Path
 from reprlib import Repr
 from urllib.parse import urlsplit
@@ -27,6 +27,11 @@ _COLUMNS = {
     "section": ("category",),
 }
 _REQUIRED = ("url", "text")
+
+_LINES_TO_TELL_FORMAT = 10
+_JSON_DOCUMENT = re.compile(r"\s*(?:\[\s*[{\]]|\{ *[\r\n])")
+_JSON_LINE = re.compile(r'\s*\{\s*"[^"]')  # inside a CSV cell, the quotation mark would be doubled
+_NOT_SPACE = re.compile(r"\S")
 
 # What databases and data frames write for an empty date.
 _NO_DATE = re.compile(r"|-|n/?a|#n/a|na[nt]|null|none|\\N|-?000[01]-\d\d-\d\d.*|1970-01-01([T ][0:.+Z]+)?", re.I)
@@ -62,29 +67,28 @@ def read_archive(path: Path, date_order: DateOrder | None = None) -> Iterator[Ar
 
 def _rows(path: Path) -> Iterator[Row | BadInput]:
     lines = read_lines(path)
-    start = []
-    for line in lines:
-        start.append(line)
-        if line.strip():
-            break
-    else:
+    start = list(islice(lines, _LINES_TO_TELL_FORMAT))
+    lines = chain(start, lines)
+    if _JSON_DOCUMENT.match("".join(start)):
+        return _json_document_rows("".join(lines), path)
+    if any(map(_JSON_LINE.match, start)):
+        return (_json_line_row(line, f"{path}, row {n}") for n, line in enumerate(lines, 1) if line.strip())
+    if not start:
         raise BadInput(f"{path}: the file is empty")
-    first, lines = start[-1].strip(), chain(start, lines)
-    if first == "{" or re.match(r"\[\s*(?:[{\]]|$)", first):
-        yield from _json_document_rows("".join(lines), path)
-    elif first.startswith("{"):
-        yield from (_json_line_row(line, f"{path}, row {n}") for n, line in enumerate(lines, 1) if line.strip())
-    else:
-        yield from read_rows(lines, str(path), _COLUMNS, _REQUIRED)
+    return read_rows(lines, str(path), _COLUMNS, _REQUIRED)
 
 
 def _json_document_rows(text: str, path: Path) -> Iterator[Row | BadInput]:
-    try:
-        document = json.loads(text, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path}: not valid JSON ({error})") from None
-    for number, record in enumerate(document if isinstance(document, list) else [document], 1):
-        yield _json_row(record, f"{path}, row {number}")
+    """An array, or indented objects one after another, as jq prints them."""
+    decoder = json.JSONDecoder(strict=False)
+    numbers, end = count(1), 0
+    while start := _NOT_SPACE.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            raise BadInput(f"{path}: not valid JSON ({error})") from None
+        for record in value if isinstance(value, list) else [value]:
+            yield _json_row(record, f"{path}, row {next(numbers)}")
 
 
 def _json_line_row(line: str, where: str) -> Row | BadInput:

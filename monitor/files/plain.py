@@ -11,13 +11,13 @@ _ATTRIBUTES = r"""(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))*+\s
 _TAG = re.compile(rf"</?(?:(?P<block>{_BLOCKS})|{_INLINE}){_ATTRIBUTES}>|<!\[CDATA\[|\]\]>", re.IGNORECASE)
 _HIDDEN = re.compile(r"<(script|style)\b[^<]*+</\1>|<!--[^<>]*-->", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
-_INVISIBLE = re.compile(r"[\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile(r"[\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffd]")
 _MOST_ESCAPINGS = 4
 
 
 def without_controls(text: str) -> str:
-    """Drops what databases and terminals can't take: NUL, escape codes, halves of surrogate pairs."""
+    """Drops what databases and terminals can't take: NUL, colour codes, halves of surrogate pairs."""
     return _CONTROL.sub("", text)
 
 

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,11 +63,16 @@ def postgres_database(server_url: str) -> Iterator[str]:
 
 
 @contextmanager
-def kafka_server(settings: Mapping[str, object] | None = None, *, protocol: str = "PLAINTEXT") -> Iterator[str]:
-    """Yields the address of one KRaft node's listener, named CLIENT. `settings` add to its server.properties."""
+def kafka_server(
+    settings: Mapping[str, object] | None = None, *, protocol: str = "PLAINTEXT", ports: Sequence[int] = ()
+) -> Iterator[str]:
+    """Yields the address of one KRaft node's listener, named CLIENT.
+
+    `settings` add to its server.properties. The same three `ports` and `log.dirs` bring a stopped node back.
+    """
     if not shutil.which("java") or not any(KAFKA_JARS.glob("kafka_*.jar")):
         raise MissingService("Java or Kafka isn't installed; scripts/test installs them")
-    client, internal, controller = (f"127.0.0.1:{port}" for port in free_ports(3))
+    client, internal, controller = (f"127.0.0.1:{port}" for port in ports or free_ports(3))
     properties = {
         "node.id": 1,
         "process.roles": "broker,controller",
@@ -81,6 +86,9 @@ def kafka_server(settings: Mapping[str, object] | None = None, *, protocol: str 
         "group.initial.rebalance.delay.ms": 0,
         "offsets.topic.num.partitions": 1,
         "offsets.topic.replication.factor": 1,
+        "transaction.state.log.num.partitions": 1,
+        "transaction.state.log.replication.factor": 1,
+        "transaction.state.log.min.isr": 1,
         "log.cleaner.dedupe.buffer.size": 2**21,  # The default alone takes 128 MiB of the heap.
         **(settings or {}),
     }
@@ -88,10 +96,8 @@ def kafka_server(settings: Mapping[str, object] | None = None, *, protocol: str 
     java = ["java", "-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", f"{KAFKA_JARS}/*"]
     with TemporaryDirectory(prefix="spinmeter-kafka-") as folder:
         Path(folder, "server.properties").write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
-        _run(
-            [*java, "kafka.tools.StorageTool", "format", "-t", "spinmeter-test-cluster", "-c", "server.properties"],
-            folder,
-        )
+        storage_tool = [*java, "kafka.tools.StorageTool", "format", "--ignore-formatted"]
+        _run([*storage_tool, "--cluster-id", "spinmeter-test-cluster", "--config", "server.properties"], folder)
         log = Path(folder, "server.log")
         command = [*java, "kafka.Kafka", "server.properties"]
         with log.open("w") as output, subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as broker:

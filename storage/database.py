@@ -18,7 +18,7 @@ WRITE_LOCK = 0x7370696E  # "spin", as the key of a PostgreSQL advisory lock
 class Database:
     """Connects, and brings the tables up to date."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str | URL) -> None:
         address = _parse(url)
         self._is_sqlite = address.get_backend_name() == "sqlite"
         # The query can hold a password too.
@@ -82,7 +82,7 @@ def put(connection: Connection, table: Table, **row: object) -> None:
     connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=row))
 
 
-def _parse(url: str) -> URL:
+def _parse(url: str | URL) -> URL:
     hint = "it should look like postgresql://user:password@host:5432/name"
     try:
         address = make_url(url)

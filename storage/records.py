@@ -1,10 +1,26 @@
 """The frozen values that everything passes around. Times are aware; offsets count code points."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 DateSource = Literal["feed", "page", "first_seen", "archive"]
+Record = dict[str, Any]
+MAX_NAME = 200  # of an outlet or a group
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Without NUL, which PostgreSQL refuses, and halves of surrogate pairs, which UTF-8 can't hold."""
+    return _UNSTORABLE.sub("", text)
+
+
+def whole_text(title: str, body: str) -> str:
+    """What an article's offsets count into."""
+    return f"{title}\n\n{body}" if title else body
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +65,7 @@ class Article:
 
     @property
     def text(self) -> str:
-        return f"{self.title}\n\n{self.body}" if self.title else self.body
+        return whole_text(self.title, self.body)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,3 +84,42 @@ class Sentence:
     flagged: bool
     quoted: bool
     spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """One model's verdict on each sentence of a text."""
+
+    model: str
+    sentences: tuple[Sentence, ...]
+
+
+def record(source: str, title: str, model: str | None, text: str, sentences: Sequence[Sentence]) -> Record:
+    """An article as `score` and `export` print it."""
+    return {
+        "source": source,
+        "url": None,
+        "outlet": None,
+        "title": title,
+        "earlier_titles": [],
+        "published": None,
+        "model": model,
+        "text": text,
+        "sentences": [
+            {
+                "text": text[sentence.start : sentence.end],
+                "start": sentence.start,
+                "end": sentence.end,
+                "probability": sentence.probability,
+                "flagged": sentence.flagged,
+                "quoted": sentence.quoted,
+                "spans": [
+                    {"start": span.start, "end": span.end, "technique": span.technique, "probability": span.probability}
+                    for span in sentence.spans
+                ],
+                "rewrite": None,
+                "rewrite_reason": "not requested",
+            }
+            for sentence in sentences
+        ],
+    }

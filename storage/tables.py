@@ -71,7 +71,7 @@ feeds = Table(
     Column("outlet", Text, index=True),
     Column("etag", Text),
     Column("last_modified", Text),
-    Column("last_full_fetch", Moment),
+    Column("unchanged", Integer, nullable=False, default=0),
     Column("last_poll", Moment),
     Column("next_poll", Moment),
     Column("interval_seconds", Double),
@@ -109,7 +109,7 @@ entries = Table(
     Column("entry", Text),  # JSON, kept only while the page is still to be read
     Column("due", Moment, index=True),
     Column("attempts", Integer, nullable=False),
-    Column("was_read", Boolean, nullable=False, default=False),
+    Column("reads", Integer, nullable=False),
 )
 
 sightings = Table(

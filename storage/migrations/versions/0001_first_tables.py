@@ -42,7 +42,7 @@ def upgrade() -> None:
         sa.Column("outlet", sa.Text()),
         sa.Column("etag", sa.Text()),
         sa.Column("last_modified", sa.Text()),
-        sa.Column("last_full_fetch", MOMENT),
+        sa.Column("unchanged", sa.Integer(), nullable=False),
         sa.Column("last_poll", MOMENT),
         sa.Column("next_poll", MOMENT),
         sa.Column("interval_seconds", sa.Double()),
@@ -116,7 +116,7 @@ def upgrade() -> None:
         sa.Column("entry", sa.Text()),
         sa.Column("due", MOMENT),
         sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("was_read", sa.Boolean(), nullable=False),
+        sa.Column("reads", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name="entries_feed_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("feed_id", "link_key", name="entries_pk"),
     )

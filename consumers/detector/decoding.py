@@ -1,0 +1,113 @@
+"""From a document's token logits to its sentences' probabilities and spans."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from consumers.detector.card import FIRST_TECHNIQUE, SENTENCE, SPAN, Card
+from consumers.detector.quotes import Range, covered
+from consumers.detector.sentences import Document
+from consumers.detector.windows import Floats, Tokens
+from storage.records import Sentence, Span
+
+DIGITS = 4
+_WORD = re.compile(r"[^\W_]")
+
+
+def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2))
+
+
+def sentence_logits(tokens: Tokens, logits: Floats) -> NDArray[np.float64]:
+    """Each sentence's mean logit. One that has no tokens can't be flagged."""
+    sums = np.concatenate([[0.0], np.cumsum(logits[:, SENTENCE], dtype=np.float64)])
+    counts = np.diff(tokens.bounds)
+    return np.where(counts > 0, np.diff(sums[tokens.bounds]) / np.maximum(counts, 1), -20.0)
+
+
+def decode(document: Document, tokens: Tokens, logits: Floats, card: Card, *, balanced: bool) -> list[Sentence]:
+    # Rounded before the threshold, so that a flag can be checked against the probability that is stored.
+    probabilities = sigmoid(card.scale * sentence_logits(tokens, logits) + card.shift).round(DIGITS).tolist()
+    threshold = card.balanced_threshold if balanced else card.sentence_threshold
+    in_span = sigmoid(logits[:, SPAN])
+    sentences = []
+    for index, ((start, end), probability) in enumerate(zip(document.sentences, probabilities, strict=True)):
+        flagged = probability > threshold
+        found = runs(document, tokens, index, in_span, card.span_threshold) if flagged or balanced else []
+        if flagged and not found and not balanced:
+            found = _strongest(document, tokens, index, in_span)
+        spans = tuple(
+            Span(
+                *characters,
+                technique=card.techniques[logits[run, FIRST_TECHNIQUE:].mean(axis=0).argmax()],
+                probability=round(float(in_span[run].mean()), DIGITS),
+            )
+            for run, characters in found
+        )
+        sentences.append(Sentence(start, end, probability, flagged, _is_quoted(document, start, end, spans), spans))
+    return sentences
+
+
+def runs(
+    document: Document, tokens: Tokens, index: int, probabilities: NDArray[np.float64], threshold: float
+) -> list[tuple[slice, Range]]:
+    """A sentence's runs of tokens over the threshold, bridging gaps of one, as tokens and as whole words."""
+    first, last = tokens.bounds[index : index + 2]
+    passing = (first + np.flatnonzero(probabilities[first:last] > threshold)).tolist()
+    groups: list[list[int]] = []
+    for token in passing:
+        if groups and token - groups[-1][1] <= 2:
+            groups[-1][1] = token
+        else:
+            groups.append([token, token])
+    found: list[tuple[slice, Range]] = []
+    for low, high in groups:
+        start, end = _whole_words(document, index, int(tokens.starts[low]), int(tokens.ends[high]))
+        if found and start < found[-1][1][1]:  # two runs in one word
+            earlier, (start, _) = found.pop()
+            low = earlier.start
+        if _WORD.search(document.plain, start, end):
+            found.append((slice(low, high + 1), (start, end)))
+    return found
+
+
+def _strongest(
+    document: Document, tokens: Tokens, index: int, probabilities: NDArray[np.float64]
+) -> list[tuple[slice, Range]]:
+    """The words around a sentence's strongest token: those that come near it in strength."""
+    first, last = tokens.bounds[index : index + 2]
+    for token in (first + np.argsort(-probabilities[first:last])).tolist():
+        if _WORD.search(document.plain, tokens.starts[token], tokens.ends[token]):
+            near = runs(document, tokens, index, probabilities, 0.8 * probabilities[token] - 1e-12)
+            return [(run, characters) for run, characters in near if run.start <= token < run.stop]
+    return [(slice(first, last), document.sentences[index])]
+
+
+def _whole_words(document: Document, index: int, start: int, end: int) -> Range:
+    text, (low, high) = document.plain, document.sentences[index]
+    while start < end and text[start].isspace():
+        start += 1
+    while end > start and text[end - 1].isspace():
+        end -= 1
+    while low < start < end and _inside_word(text, start):
+        start -= 1
+    while start < end < high and _inside_word(text, end):
+        end += 1
+    return start, end
+
+
+def _inside_word(text: str, at: int) -> bool:
+    """Whether the gap before `at` lies between letters, or beside the apostrophe of a word like "don't"."""
+    pair = text[at - 1 : at + 1]
+    if pair[0] == "'":
+        pair = text[max(at - 2, 0)] + pair[1]
+    elif pair[1] == "'":
+        pair = pair[0] + (text[at + 1 : at + 2] or " ")
+    return pair.isalnum()
+
+
+def _is_quoted(document: Document, start: int, end: int, spans: tuple[Span, ...]) -> bool:
+    if not spans:
+        return 2 * covered(document.quotations, start, end) > end - start
+    return all(covered(document.quotations, span.start, span.end) == span.end - span.start for span in spans)

@@ -1,0 +1,97 @@
+"""Which stretches of a text are quotations."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+Range = tuple[int, int]
+
+_STRAIGHT = str.maketrans("“”„‟«»″‘’‚‛‹›′`", '"""""""' + "''''''''")
+_MARK = re.compile("[\"']")
+_BEFORE_OPENING = "([{—–-/:\"'"
+# Apostrophes that start a word: the '90s, rock 'n' roll, 'til dawn.
+_ELISION = re.compile(r"'(?:\d\d(?:s\b|\b(?![ ]?[\w%]))|(?:em|til|tis|twas|n|cause|bout)\b)", re.IGNORECASE)
+
+
+def straighten(text: str) -> str:
+    """The text with plain quotation marks and the same offsets, so that typography can't change a score."""
+    return text if text.isascii() else text.translate(_STRAIGHT)
+
+
+def quotations(text: str, paragraphs: Sequence[Range]) -> list[Range]:
+    """In order and apart, with their marks. `text` has been straightened."""
+    found: list[Range] = []
+    carried: list[Range] = []  # a quotation that its paragraph left open, and the paragraphs since
+    for start, end in paragraphs:
+        closed, opened, stray = _scan(text, start, end)
+        if carried and stray is not None:
+            # Its end is here, as when each sentence has a line of its own.
+            found += [(carried[0][0], stray)]
+        elif carried and text[start] == text[carried[0][0]]:
+            # Speech goes on: by custom each paragraph opens it again, and only the last closes it.
+            found += carried[:1]
+        elif carried and not closed and opened is None and len(carried) < 8:
+            carried.append((start, end))
+            continue
+        elif carried and text[carried[0][0]] == '"':
+            found += carried[:1]
+        found += closed
+        carried = [(opened, end)] if opened is not None else []
+    if carried and text[carried[0][0]] == '"':
+        found += carried[:1]
+    return merge(found)
+
+
+def _scan(text: str, start: int, end: int) -> tuple[list[Range], int | None, int | None]:
+    """A paragraph's whole quotations, where one opens and stays open, and where one ends that began earlier."""
+    closed: list[Range] = []
+    opened: dict[str, int] = {}
+    stray = None
+    for match in _MARK.finditer(text, start, end):
+        at, mark = match.start(), match.group()
+        before = text[at - 1] if at > start else " "
+        after = text[at + 1] if at + 1 < end else " "
+        can_open = not after.isspace() and (before.isspace() or before in _BEFORE_OPENING)
+        can_close = not before.isspace() and not after.isalnum()
+        if mark == "'":
+            if mark in opened and can_close and not _is_possessive(text, at, end):
+                closed.append((opened.pop(mark), at + 1))
+            elif can_open and not _ELISION.match(text, at):
+                opened[mark] = at
+        elif mark in opened and (can_close or not can_open):
+            closed.append((opened.pop(mark), at + 1))
+        elif can_close and not can_open:
+            if not closed and stray is None and not before.isdigit():  # 12" is a length
+                stray = at + 1
+        else:
+            opened.setdefault(mark, at)
+    return closed, opened.get('"', opened.get("'")), stray
+
+
+def _is_possessive(text: str, at: int, end: int) -> bool:
+    """Whether the mark in "workers' rights" is an apostrophe: it is if the next single mark would close too."""
+    if text[at - 1] != "s":
+        return False
+    following = re.compile(r"\s'\S|\S'(?!\w)").search(text, at + 1, min(end, at + 400))
+    return following is not None and not following.group()[0].isspace()
+
+
+def merge(ranges: Sequence[Range]) -> list[Range]:
+    """In order, with overlapping ranges joined."""
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def covered(ranges: Sequence[Range], start: int, end: int) -> int:
+    """How many characters from `start` to `end` lie in `ranges`, which are in order and apart."""
+    total = 0
+    for index in range(bisect_right(ranges, start, key=lambda pair: pair[1]), len(ranges)):
+        if ranges[index][0] >= end:
+            break
+        total += min(end, ranges[index][1]) - max(start, ranges[index][0])
+    return total

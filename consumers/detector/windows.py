@@ -1,0 +1,104 @@
+"""Tokens, and the windows that pack sentences behind their title and context. Scoring and training share both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from consumers.detector.card import Card
+from consumers.detector.sentences import Document
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """A document's tokens. Sentence `i` has those from `bounds[i]` to `bounds[i + 1]`."""
+
+    ids: Ints
+    starts: Ints
+    ends: Ints
+    bounds: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The outputs from position `at` on belong to the document's tokens from `first` to `last`."""
+
+    ids: Ints
+    at: int
+    first: int
+    last: int
+
+    def own(self, outputs: Floats) -> Floats:
+        return outputs[self.at : self.at + self.last - self.first]
+
+
+class Packer:
+    def __init__(self, tokenizer: Tokenizer, card: Card) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in an article is text
+        self._tokenizer = tokenizer
+        self._card = card
+        self._cls, self._sep = tokenizer.encode("").ids
+
+    def tokenise(self, document: Document) -> Tokens:
+        pieces = [" " + document.plain[start:end] for start, end in document.sentences]
+        encodings = [self._tokenizer.encode(piece, add_special_tokens=False) for piece in pieces]
+        counts = [len(encoding) for encoding in encodings]
+        ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), np.int64)
+        offsets = np.fromiter(chain.from_iterable(chain.from_iterable(e.offsets for e in encodings)), np.int64)
+        # Less the space in front of each piece.
+        offsets = np.maximum(offsets.reshape(-1, 2) - 1, 0)
+        origins = np.repeat([start for start, _ in document.sentences], counts)
+        return Tokens(ids, origins + offsets[:, 0], origins + offsets[:, 1], [0, *accumulate(counts)])
+
+    def pack(self, tokens: Tokens, first_share: float = 1.0) -> list[Window]:
+        """Every token lies in exactly one window. Training fills only `first_share` of the first, to shift the rest."""
+        card, bounds = self._card, tokens.bounds
+        if card.input != "windows":
+            return [window for index in range(len(bounds) - 1) for window in self._pairs(tokens, index)]
+        title = tokens.ids[: min(bounds[1], card.title)]
+        windows: list[Window] = []
+        first = sentence = 0
+        while first < bounds[-1]:
+            while bounds[sentence + 1] <= first:
+                sentence += 1
+            # The context is the sentence before or, inside a sentence too long for one window, its earlier part.
+            before = sentence if first > bounds[sentence] else sentence - 1
+            context = tokens.ids[max(bounds[before], first - card.context) : first] if before > 0 else title[:0]
+            room = card.window - 3 - len(title) - len(context)
+            wanted = room if windows else int(room * first_share)
+            last = min(bounds[sentence + 1], first + room)
+            while sentence + 2 < len(bounds) and bounds[sentence + 2] - first <= wanted:
+                sentence += 1
+                last = bounds[sentence + 1]
+            ids = np.concatenate([[self._cls], title, [self._sep], context, tokens.ids[first:last], [self._sep]])
+            windows.append(Window(ids, 2 + len(title) + len(context), first, last))
+            first = last
+        return windows
+
+    def _pairs(self, tokens: Tokens, index: int) -> Iterator[Window]:
+        """Hou and Chen's input: `[CLS] sentence [SEP] context [SEP]`, with the context cut first."""
+        card, bounds = self._card, tokens.bounds
+        title = tokens.ids[: bounds[1] if card.input != "sentence" else 0]
+        before = tokens.ids[bounds[index - 1] : bounds[index]] if card.input == "context" and index > 1 else title[:0]
+        for first in range(bounds[index], bounds[index + 1], card.window - 3):
+            last = min(bounds[index + 1], first + card.window - 3)
+            context = np.concatenate([title, before])[: min(card.context, card.window - 3 - (last - first))]
+            second = [context, [self._sep]] if len(context) else []
+            yield Window(np.concatenate([[self._cls], tokens.ids[first:last], [self._sep], *second]), 1, first, last)
+
+
+def pad(rows: Sequence[Ints], value: int = 0) -> tuple[Ints, NDArray[np.bool_]]:
+    """The rows as one array, and the mask of what is real in it."""
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    padded = np.full(mask.shape, value, np.int64)
+    padded[mask] = np.concatenate(rows)
+    return padded, mask

@@ -1,0 +1,44 @@
+"""Moves a database to another model. Reports keep to the old one until the new one has scored everything."""
+
+from collections.abc import Callable
+
+from consumers.detector import models
+from consumers.detector.detector import Detector
+from consumers.scoring import score
+from storage import articles, scores
+from storage.database import Database
+
+
+def rescore(database: Database, wanted: str | None, progress: Callable[[int, int], None]) -> str:
+    """Gives the new model's name. It can be stopped and resumed, and run beside a daemon."""
+    with database.read() as connection:
+        model = scores.in_force(connection)
+    source = wanted or (model.source if model else models.best_here())
+    detector = models.load(source)
+    done = 0
+    while True:
+        with database.write(alone=True) as connection:
+            ids = articles.awaiting(connection, detector.name)
+            if not ids:
+                scores.put_in_force(connection, scores.Model(detector.name, models.lasting(source)))
+                return detector.name
+        size = detector.backend.batch
+        for start in range(0, len(ids), size):
+            progress(done + start, done + len(ids))
+            _score_stored(database, detector, ids[start : start + size])
+        done += len(ids)
+
+
+def _score_stored(database: Database, detector: Detector, ids: list[str]) -> None:
+    with database.read() as connection:
+        batch = articles.load(connection, ids)
+    results = score(detector, batch)
+    with database.write(alone=True) as connection:
+        unchanged = set(articles.load(connection, ids))
+        for article, result in zip(batch, results, strict=True):
+            if article not in unchanged:
+                continue
+            if isinstance(result, str):
+                articles.disqualify(connection, article.id, result)
+            else:
+                scores.save(connection, article.id, result)

@@ -1,0 +1,93 @@
+"""Scores articles with the model in force, and stores them."""
+
+import logging
+from collections.abc import Sequence
+
+from consumers.detector import models
+from consumers.detector.detector import Detector
+from consumers.detector.language import require_english
+from consumers.detector.sentences import Document, split
+from storage import articles, scores, stories
+from storage.database import Database
+from storage.errors import BadInput, SpinmeterError
+from storage.records import Article, Scored
+from storage.stream import messages
+from storage.stream.protocol import ARTICLES, Message
+
+log = logging.getLogger(__name__)
+
+
+class Scorer:
+    """The handler of the `articles` topic."""
+
+    topic = ARTICLES
+
+    def __init__(self, database: Database, wanted: str | None) -> None:
+        self._database = database
+        self.detector = _detector_in_force(database, wanted)
+        self.scored = self.unscorable = 0
+
+    @property
+    def batch(self) -> int:
+        return self.detector.backend.batch
+
+    def decode(self, message: Message) -> Article:
+        return messages.decode(message)
+
+    def handle(self, items: Sequence[Article]) -> None:
+        while not self._score_and_store(items):
+            self.detector = _detector_in_force(self._database, None)
+
+    def _score_and_store(self, batch: Sequence[Article]) -> bool:
+        """Stores nothing and says so if `rescore` put another model in force meanwhile."""
+        name = self.detector.name
+        with self._database.read() as connection:
+            known = scores.of_same_text(connection, batch, name)
+        fresh = iter(score(self.detector, [article for article in batch if article not in known]))
+        results = [known[article] if article in known else next(fresh) for article in batch]
+        with self._database.write(alone=True) as connection:
+            if (model := scores.in_force(connection)) and model.name != name:
+                return False
+            for article, result in zip(batch, results, strict=True):
+                if isinstance(result, str):
+                    log.warning("%s: %s", article.url, result)
+                    self.unscorable += articles.save(connection, article, reason=result)
+                elif articles.save(connection, article) and scores.save(connection, article.id, result):
+                    stories.link(connection, article)
+                    self.scored += 1
+        return True
+
+
+def score(detector: Detector, batch: Sequence[Article]) -> list[Scored | str]:
+    """For each article its scores, or the reason why it can have none."""
+    read = [_read(article) for article in batch]
+    scored = iter(detector.score([document for document in read if isinstance(document, Document)]))
+    return [item if isinstance(item, str) else Scored(detector.name, tuple(next(scored))) for item in read]
+
+
+def _read(article: Article) -> Document | str:
+    if not article.body.strip():
+        return "no article text"
+    try:
+        document = split(article.text, titled=bool(article.title))
+        require_english(article.body)
+    except BadInput as error:
+        return str(error)
+    return document
+
+
+def _detector_in_force(database: Database, wanted: str | None) -> Detector:
+    with database.read() as connection:
+        model = scores.in_force(connection)
+    source = models.lasting(wanted or (model.source if model else models.best_here()))
+    detector = models.load(source)
+    with database.write(alone=True) as connection:
+        if (model := scores.in_force(connection)) is None:
+            scores.put_in_force(connection, scores.Model(detector.name, source))
+            return detector
+    if model.name != detector.name:
+        raise SpinmeterError(
+            f"this database is scored with {model.name}, and mixing in {detector.name} would bend its trends: "
+            f"`spinmeter rescore --model {source}` moves all of it to the new model"
+        )
+    return detector

@@ -1,0 +1,71 @@
+"""Web addresses: the form to show, and the key that is the same for every spelling of one page."""
+
+import hashlib
+import re
+
+from yarl import URL
+
+from storage.errors import BadInput
+
+# Only what is known to track: any other parameter may be what names the article.
+_TRACKING = re.compile(
+    r"(?:utm|at|ns|mc|pk|mtm|hsa|itm|oly|vero|guce|gad|wt)[_.]\w+|_hs(?:enc|mi)|_g[al]|(?:fb|g|d|ms|tw|tt|y)clid|gclsrc|[gw]braid"
+    r"|cmp|cmpid|ocid|ncid|icid|intcid|intcmp|smid|smtyp|ito|xtor|maca|igshid"
+    r"|mkt_tok|mbid|taid|ftag|ref_src|ref_url|referrer|guccounter|traffic_source|sr_share|spm|rss|cachebuster"
+    r"|phpsessid|jsessionid|sessionid|amp",
+    re.IGNORECASE,
+)
+# These name the article on some sites, so they go only when their value names a channel.
+_MAYBE_TRACKING = re.compile(
+    r"source|src|from|via|mod|partner|feed|feedtype|cid|emc|origin|outputtype|campaign|share", re.I
+)
+_CHANNEL = re.compile(r"rss|atom|feed|social|twitter|facebook|newsletter|email|home|^amp$", re.IGNORECASE)
+_MIRROR = re.compile(r"^(?:(?:www\d?|m|amp|mobile)\.)+(?=[^.]+\.)")
+_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+
+
+def parse(address: str) -> URL:
+    try:
+        url = URL(address.strip())
+        if url.scheme in ("http", "https") and url.host and url.port and " " not in url.host:
+            return url
+    except ValueError:
+        pass
+    raise BadInput(f"not an http or https address: {address[:200]!r}")
+
+
+def without_login(address: str) -> str:
+    return re.sub(r"(?<=://)[^/?#]*@", "", address, count=1)
+
+
+def clean(address: str) -> str:
+    """Without login, tracking parameters or a place on the page."""
+    parse(address)
+    rest, _, fragment = without_login(address.strip()).partition("#")
+    path, _, query = rest.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if pair and not _tracks(pair))
+    route = f"#{fragment}" if fragment.startswith(("!", "/")) else ""  # there, the fragment picks the page
+    return _SESSION.sub("", path) + (f"?{kept}" if kept else "") + route
+
+
+def site(address: str) -> str:
+    return _MIRROR.sub("", str(parse(address).host).rstrip("."))
+
+
+def key(address: str) -> str:
+    url = parse(clean(address))
+    port = "" if url.is_default_port() else str(url.port)
+    query = sorted(url.raw_query_string.split("&"))
+    return digest(site(address), port, url.raw_path.rstrip("/"), "&".join(query), url.raw_fragment)
+
+
+def digest(*parts: str) -> str:
+    """Short enough for any index, however long the parts are."""
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def _tracks(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    if name.lower() == "ref":
+        return not any(map(str.isdigit, value)) or bool(_CHANNEL.search(value))
+    return bool(_TRACKING.fullmatch(name) or (_MAYBE_TRACKING.fullmatch(name) and _CHANNEL.search(value)))

@@ -1,0 +1,69 @@
+"""Articles: one row each, at the latest revision."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, exists, insert, select, update
+
+from storage.records import Article, storable
+from storage.tables import articles, scores
+
+
+def save(connection: Connection, article: Article, reason: str | None = None) -> bool:
+    """Stores a revision, with the reason if it can't be scored. Says whether its text is now the stored one.
+
+    An older revision never replaces a newer one, and a page that can no longer be read never replaces its story.
+    Call it in a transaction that is `alone`.
+    """
+    row = asdict(article) | {"reason": reason and storable(reason)}
+    if article.published and article.published > datetime.now(UTC):
+        row |= {"published": None, "published_source": None}
+    stored = connection.execute(select(articles).where(articles.c.id == article.id)).first()
+    if stored is None:
+        connection.execute(insert(articles), row | {"earlier_titles": []})
+        return True
+    if (reason is None, article.revised) < (stored.reason is None, stored.revised):
+        return False
+    if (stored.title, stored.body) != (article.title, article.body):
+        connection.execute(delete(scores).where(scores.c.article_id == article.id))
+        row["story"] = None
+    row |= _kept(stored, row)
+    connection.execute(update(articles).where(articles.c.id == article.id), row)
+    return True
+
+
+def _kept(stored: Row[Any], new: dict[str, Any]) -> dict[str, Any]:
+    """What a revision inherits."""
+    titles = dict.fromkeys([*stored.earlier_titles, stored.title])
+    kept: dict[str, Any] = {"earlier_titles": [title for title in titles if title and title != new["title"]]}
+    if stored.feed != new["feed"]:  # met again elsewhere, it stays with the outlet that had it first
+        kept |= {"feed": stored.feed, "outlet": stored.outlet}
+    # Feeds move a story's date when they edit it. Only a better source, or a corrected archive, changes ours.
+    rank = {None: 0, "first_seen": 1, "page": 2, "feed": 3, "archive": 3}
+    corrected = stored.published_source == new["published_source"] == "archive"
+    if stored.published and rank[new["published_source"]] <= rank[stored.published_source] and not corrected:
+        kept |= {"published": stored.published, "published_source": stored.published_source}
+    return kept
+
+
+def drop_unread(connection: Connection, article_id: str) -> None:
+    """Removes the stand-in for a page that turned out to be another article's."""
+    connection.execute(delete(articles).where(articles.c.id == article_id, articles.c.reason.is_not(None)))
+
+
+def awaiting(connection: Connection, model: str) -> list[str]:
+    """The ids of those that could have a score from `model` and have none."""
+    has_score = exists().where(scores.c.article_id == articles.c.id, scores.c.model == model)
+    return list(connection.scalars(select(articles.c.id).where(articles.c.reason.is_(None), ~has_score)))
+
+
+def load(connection: Connection, ids: Sequence[str]) -> list[Article]:
+    query = select(*(articles.c[name] for name in Article.__dataclass_fields__)).where(articles.c.id.in_(ids))
+    return [Article(**{**row, "authors": tuple(row["authors"])}) for row in connection.execute(query).mappings()]
+
+
+def disqualify(connection: Connection, article_id: str, reason: str) -> None:
+    """For a text that an earlier release scored and this one refuses."""
+    connection.execute(update(articles).where(articles.c.id == article_id).values(reason=reason))

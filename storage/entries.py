@@ -1,0 +1,129 @@
+"""Every entry that a feed has listed, and which of their pages are still to be read.
+
+An entry is known by its link, since feeds change ids and share them.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
+
+from storage import addresses
+from storage.database import upsert
+from storage.errors import BadInput
+from storage.records import Entry
+from storage.tables import entries, feeds
+
+AT_A_TIME = 500
+# Some feeds restamp every entry at every request, so an entry that keeps changing is read ever less often.
+PROMPT_READS = 5
+WAIT_FOR_EACH_READ = timedelta(minutes=20)
+
+_ENTRY = TypeAdapter(Entry)
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    feed_id: int
+    feed_url: str
+    outlet: str
+    link_key: str
+    fingerprint: str
+    first_seen: datetime
+    attempts: int
+    reads: int
+    entry: Entry
+
+
+def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: datetime) -> int:
+    """Queues the entries that are new or edited, and counts the new ones."""
+    by_key: dict[str, Entry] = {}
+    for entry in listed:
+        try:
+            by_key.setdefault(addresses.key(entry.link), entry)
+        except BadInput:
+            continue  # with no web address it names no article
+    keys = list(by_key)
+    known: dict[str, Row[Any]] = {}
+    for start in range(0, len(keys), AT_A_TIME):
+        query = select(entries.c.link_key, entries.c.fingerprint, entries.c.due, entries.c.reads).where(
+            entries.c.feed_id == feed_id, entries.c.link_key.in_(keys[start : start + AT_A_TIME])
+        )
+        known |= {row.link_key: row for row in connection.execute(query)}
+    rows = [
+        {
+            "feed_id": feed_id,
+            "link_key": key,
+            "fingerprint": fingerprint,
+            "first_seen": now,
+            "entry": json.dumps(asdict(entry), default=datetime.isoformat),
+            "due": _when_due(known.get(key), now),
+            "attempts": 0,
+            "reads": 0,
+        }
+        for key, entry in by_key.items()
+        if (fingerprint := _fingerprint(entry)) != (known[key].fingerprint if key in known else None)
+    ]
+    if rows:
+        statement = upsert(connection, entries)
+        edited = {name: statement.excluded[name] for name in ("fingerprint", "entry", "due")}
+        connection.execute(statement.on_conflict_do_update(index_elements=list(entries.primary_key), set_=edited), rows)
+    return len(by_key) - len(known)
+
+
+def feeds_with_pages_due(connection: Connection, moment: datetime) -> list[int]:
+    return list(connection.scalars(select(entries.c.feed_id).where(entries.c.due <= moment).distinct()))
+
+
+def keys_due(connection: Connection, feed_id: int, moment: datetime) -> list[str]:
+    query = select(entries.c.link_key).where(entries.c.feed_id == feed_id, entries.c.due <= moment)
+    return list(connection.scalars(query.order_by(entries.c.attempts, entries.c.first_seen.desc())))
+
+
+def waiting(connection: Connection, feed_id: int, link_key: str) -> Waiting | None:
+    """None if it has been read meanwhile, or its feed removed."""
+    query = select(entries, feeds.c.url, feeds.c.outlet).join(feeds).where(*_one(feed_id, link_key))
+    row = connection.execute(query.where(entries.c.due.is_not(None))).first()
+    if row is None:
+        return None
+    entry = _ENTRY.validate_python(json.loads(row.entry))
+    return Waiting(
+        feed_id, row.url, row.outlet, link_key, row.fingerprint, row.first_seen, row.attempts, row.reads, entry
+    )
+
+
+def read_for_another_feed(connection: Connection, page: Waiting) -> bool:
+    """Whether the page is new to this feed only."""
+    elsewhere = entries.c.link_key == page.link_key, entries.c.feed_id != page.feed_id, entries.c.reads > 0
+    return page.reads == 0 and bool(connection.scalar(select(exists().where(*elsewhere))))
+
+
+def finish(connection: Connection, page: Waiting) -> None:
+    """Call it only once the article is safe. An entry that was edited while its page was being read stays due."""
+    unedited = entries.c.fingerprint == page.fingerprint
+    done = {"due": None, "entry": None, "attempts": 0, "reads": page.reads + 1}
+    connection.execute(update(entries).where(*_one(page.feed_id, page.link_key), unedited).values(done))
+
+
+def postpone(connection: Connection, page: Waiting, until: datetime) -> None:
+    still_due = *_one(page.feed_id, page.link_key), entries.c.due.is_not(None)
+    connection.execute(update(entries).where(*still_due).values(due=until, attempts=page.attempts + 1))
+
+
+def _one(feed_id: int, link_key: str) -> tuple[ColumnElement[bool], ...]:
+    return entries.c.feed_id == feed_id, entries.c.link_key == link_key
+
+
+def _fingerprint(entry: Entry) -> str:
+    return addresses.digest(entry.title, str(entry.published), str(entry.updated), entry.content or "")
+
+
+def _when_due(known: Row[Any] | None, now: datetime) -> datetime:
+    if known is None:
+        return now
+    due: datetime = known.due or now + max(0, known.reads - PROMPT_READS) * WAIT_FOR_EACH_READ
+    return due

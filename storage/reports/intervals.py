@@ -1,0 +1,49 @@
+"""A 95% interval for a rate of sentences, with articles as the clusters.
+
+Sentences of one article resemble each other, so they carry less evidence than their number suggests. This is
+Wilson's interval on the effective number of sentences, as Korn and Graubard (1998) define it.
+"""
+
+from dataclasses import astuple, dataclass
+from math import sqrt
+
+Z = 1.959964
+# With no flag at all, or nothing else, the articles show no spread to measure. This is a high figure for news.
+ASSUMED_CORRELATION = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Sums:
+    """Over scored articles, of each one's sentences `s` and flagged sentences `f`."""
+
+    articles: int = 0
+    s: int = 0
+    f: int = 0
+    ss: int = 0
+    sf: int = 0
+    ff: int = 0
+
+
+def interval(sums: Sums) -> tuple[float, float]:
+    articles, s, f, ss, sf, ff = astuple(sums)
+    if articles < 2:
+        return 0.0, 1.0
+    rate = f / s
+    if f in (0, s):
+        design_effect = 1 + (ss / s - 1) * ASSUMED_CORRELATION
+    else:
+        variance = (ff - 2 * rate * sf + rate**2 * ss) / s**2 * articles / (articles - 1)
+        design_effect = max(1.0, variance / (rate * (1 - rate) / s))
+    size = s / design_effect * (Z / _student(articles - 1)) ** 2
+    centre = rate + Z**2 / (2 * size)
+    reach = Z * sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
+    low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
+    return min(rate, max(0.0, low)), max(rate, min(1.0, high))
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point of Student's t: from the table, then by its series (Abramowitz and Stegun, 26.7.5)."""
+    if freedom <= 4:
+        return (12.706, 4.303, 3.182, 2.776)[freedom - 1]
+    terms = ((Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96, (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384)
+    return Z + sum(term / freedom**power for power, term in enumerate(terms, 1))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from functools import lru_cache
 
 from lxml.etree import strip_elements
 from lxml.html import HtmlElement
@@ -10,15 +10,17 @@ from lxml.html import HtmlElement
 from monitor.pages.paragraphs import HEADINGS, Paragraph, split_paragraphs
 
 _NOT_TEXT = (
-    *("audio", "button", "canvas", "head", "iframe", "input", "label", "noscript", "object", "script", "select"),
-    *("style", "svg", "template", "textarea", "title", "video"),
+    *("audio", "button", "canvas", "head", "iframe", "img", "input", "label", "noscript", "object", "script"),
+    *("select", "style", "svg", "template", "textarea", "title", "video"),
 )
-_SIDE_TAGS = frozenset({"aside", "dialog", "figcaption", "footer", "form", "nav"})
+_BESIDE = frozenset({"aside", "dialog", "figcaption", "footer", "nav"})
+_SIDE_TAGS = _BESIDE | {"form"}  # some frameworks wrap the whole page in a form
 _SIDE_ROLES = frozenset({"alertdialog", "banner", "complementary", "contentinfo", "dialog", "navigation", "tooltip"})
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _HIDING_CLASSES = frozenset({"hidden", "hide", "is-hidden", "sr-only", "visually-hidden", "screen-reader-text"})
 
 # Names are matched as whole words, after `relatedLinks` and `related-links` have both become `related links`.
+_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-component", "data-testid")
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STATE_CLASS = re.compile(r"(?:tag|category|topic|section|has|no|with|is|show|type|format)[-_]|.*[:\[]")
 _STORY_NAME = re.compile(r"\b(?:article|story|entry|post) ?(?:body|content|text)\b")
@@ -31,12 +33,12 @@ _SIDE_NAME = re.compile(
     |also\ read|more\ (?:stories|news|from|on|link)|latest|outbrain|taboola|sidebar|breadcrumbs?|pagination|comment
     |newsletters?|sign\ ?up|subscribe|donat(?:e|ion)|promo\w*|cta|advert\w*|ads?|sponsor\w*|affiliate|disclaimer
     |share|sharing|sharedaddy|toolbar|tags|byline|bio|about\ (?:the\ )?author|author\ (?:box|info|card|desc\w*)
-    |timestamp|copyright|footer|caption|credits?|gallery|slideshow|carousel|pull\ ?quote
+    |timestamp|copyright|footer|caption|credits?|gallery|carousel|pull\ ?quote
     |modal|popup|tooltip|rollover|hover\ ?card|print\ (?:only|header)|nocontent
     )\b""",
     re.X,
 )
-_LONGEST_ASIDE = 1000
+_LONGEST_BOX = 500
 
 
 def remove_clutter(tree: HtmlElement, headline: HtmlElement | None) -> list[Paragraph]:
@@ -44,47 +46,51 @@ def remove_clutter(tree: HtmlElement, headline: HtmlElement | None) -> list[Para
     strip_elements(tree, *_NOT_TEXT, with_tail=False)
     paragraphs = split_paragraphs(tree)
     prose = _prose_under(paragraphs)
-    marked = [element for element in prose if _STORY_NAME.search(_name(element))]
+    marked = (e for e in prose if _STORY_NAME.search(_name(e)) and not any(map(_is_hidden, _with_ancestors(e))))
     story = max(marked, key=prose.__getitem__, default=tree)
-    essential = {tree, *_with_ancestors(story), *_with_ancestors(headline)}
-    if prose[story] < 0.25 * prose[tree]:
-        story = tree
+    essential = {*_with_ancestors(story), *_with_ancestors(headline)}
     # Wrappers carry names such as `sidebar-layout`; what tells them from a sidebar is that they hold the text.
-    bulk = {element for element in story.iter() if prose[element] > 0.5 * prose[story]}
-
-    sizes: Counter[HtmlElement | None] = Counter()
-    for paragraph in paragraphs:
-        if paragraph.element.tag == "p" and paragraph.is_prose:
-            sizes[paragraph.element.getparent()] += min(len(paragraph.text), _LONGEST_ASIDE // 4)
-    long_reads = {element for box, size in sizes.items() if size > _LONGEST_ASIDE for element in _with_ancestors(box)}
+    scope = story if prose[story] > prose[tree] / 4 else tree
+    much = max(prose[scope] / 2, _LONGEST_BOX)
+    bulk = {element for element in scope.iter() if prose[element] > much and element.tag not in _BESIDE}
+    story_classes = {element.get("class", element) for element in bulk | _around_long_text(paragraphs)}
 
     unseen: set[HtmlElement] = set()
-    clutter = []
     waiting = [tree]
     while waiting:
         element = waiting.pop()
         if element not in essential and element.tag != "body":
             name = _name(element)
-            hidden = _is_hidden(element) and element not in bulk
-            aside = element not in bulk and _is_aside(element, "" if element in long_reads else name)
-            if hidden or aside or _FOREIGN_NAME.search(name):
-                clutter.append(element)
+            hidden = element not in bulk and _is_hidden(element)
+            telling_name = "" if element.get("class", element) in story_classes else name
+            if hidden or _FOREIGN_NAME.search(name) or (element not in bulk and _is_aside(element, telling_name)):
                 if hidden or "comment" in name:
                     unseen.update(element.iter())
-                continue
+                element.clear(keep_tail=True)  # it stays, empty, to part the text on either side
         waiting.extend(element)
-    for element in clutter:
-        element.clear(keep_tail=True)
     return [paragraph for paragraph in paragraphs if paragraph.element not in unseen]
 
 
-def _prose_under(paragraphs: Iterable[Paragraph]) -> Counter[HtmlElement]:
+def _prose_under(paragraphs: list[Paragraph]) -> Counter[HtmlElement]:
+    """How much running text each element holds. The blurb under a linked headline is none."""
     prose: Counter[HtmlElement] = Counter()
+    after_link = False
     for paragraph in paragraphs:
-        if len(paragraph.text) > 60 and paragraph.linked < 0.5 and paragraph.element.tag not in HEADINGS:
+        size = len(paragraph.text)
+        if size > (300 if after_link else 60) and paragraph.linked < 0.5 and paragraph.element.tag not in HEADINGS:
             for element in _with_ancestors(paragraph.element):
-                prose[element] += len(paragraph.text)
+                prose[element] += size
+        after_link = paragraph.linked > 0.9 and size > 25
     return prose
+
+
+def _around_long_text(paragraphs: list[Paragraph]) -> set[HtmlElement]:
+    """The elements around a row of paragraphs that is longer than any pitch or biography."""
+    sizes: Counter[HtmlElement] = Counter()
+    for paragraph in paragraphs:
+        if paragraph.element.tag == "p" and paragraph.is_prose:
+            sizes[paragraph.box] += min(len(paragraph.text), _LONGEST_BOX // 2)
+    return {element for box, size in sizes.items() if size > 2 * _LONGEST_BOX for element in _with_ancestors(box)}
 
 
 def _with_ancestors(element: HtmlElement | None) -> list[HtmlElement]:
@@ -93,10 +99,12 @@ def _with_ancestors(element: HtmlElement | None) -> list[HtmlElement]:
 
 def _name(element: HtmlElement) -> str:
     """The words of an element's names. Classes such as `tag-cookies` or `has-ads` say nothing of what it is."""
-    get = element.get
-    names = (
-        f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-component', '')} {get('data-testid', '')}"
-    )
+    names = " ".join([element.get(attribute, "") for attribute in _NAMING_ATTRIBUTES])
+    return _words_of(names)
+
+
+@lru_cache(maxsize=4096)
+def _words_of(names: str) -> str:
     kept = [name for name in names.split() if not _STATE_CLASS.match(name)]
     return " ".join(_NAME_WORDS.findall(" ".join(kept))).lower() if kept else ""
 

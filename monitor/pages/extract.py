@@ -14,12 +14,13 @@ from monitor.pages.opinion import is_opinion
 from monitor.pages.paragraphs import Paragraph, split_paragraphs
 from monitor.pages.promotions import without_promotions
 from monitor.pages.story import find_story
-from monitor.pages.walls import is_notice, is_stub, wall_reason
+from monitor.pages.wall_wording import PAYWALL
+from monitor.pages.walls import is_cut_short, is_notice, is_stub, wall_reason
 
-_CUT_SHORT = re.compile(r"(?:\.\.\.|…)[\])]?$")
+_FULL_STOP = re.compile(r"""\w\w[)"'”’]*[.。।](?:[\s"'”’)]|$)|。""")
 _READ_ON = re.compile(
-    r"(?:^|[.…\]]\s*)\W*(?:read (?:more|on)|continue reading|keep reading|(?:read |view )?(?:the )?full (?:story|article)"
-    r"|read the rest|(?:click|tap) (?:here )?to read)\b(?!:.)[^.]{0,150}\W*$",
+    r"(?:^|[.…\]]\s*)\W*(?:read (?:more|on)|continue reading|keep reading|read the rest"
+    r"|(?:read |view )?(?:the )?full (?:story|article)|(?:click|tap) (?:here )?to read)\b(?!:.)[^.]{0,150}\W*$",
     re.I,
 )
 _FEED_FOOTER = re.compile(r"The (?:post|article) .{1,300} (?:appeared first|first appeared) on .{1,100}")
@@ -47,11 +48,15 @@ def extract(html: bytes, url: str | None, charset: str | None = None, title: str
     metadata = Metadata(tree)
     headline, heading = metadata.headline(title)
     canonical, published = metadata.canonical(url), metadata.published()
-    story, reason = _read_story(tree, headline, heading, dated=published is not None)
+    story, reason = _read_story(tree, headline, heading, dated=published is not None, promised=title)
+    body = "" if reason else "\n\n".join(story)
+    if reason and reason != PAYWALL.reason:
+        # A page that scripts draw may hold its story as linked data only.
+        body = feed_text(metadata.article_body(), headline) or ""
     return Page(
         title=headline,
-        body="" if reason else "\n\n".join(story),
-        reason=reason,
+        body=body,
+        reason=None if body else reason,
         canonical=canonical,
         published=published,
         section=metadata.section(),
@@ -67,29 +72,28 @@ def feed_text(content_html: str, title: str) -> str | None:
     tree = load_html(f"<html><body>{content_html}</body></html>".encode(errors="ignore").decode())
     if tree is None:
         return None
-    shown = [paragraph.text for paragraph in remove_clutter(tree, None)]
+    shown = [p.text for p in remove_clutter(tree, None) if not _FEED_FOOTER.fullmatch(p.text)]
     paragraphs = [p for p in split_paragraphs(tree) if not _FEED_FOOTER.fullmatch(p.text)]
     story = [text for text in without_promotions(paragraphs, title) if not is_notice(text)]
     size = sum(map(len, story))
     if size < (_SHORTEST_FULL_TEXT if len(story) > 1 else _LONGEST_SUMMARY):
         return None
-    if _CUT_SHORT.search(story[-1]) or _READ_ON.search(paragraphs[-1].text[-300:]) or is_stub([], shown[-3:]):
+    if is_cut_short(story[-1]) or _READ_ON.search(shown[-1][-300:]) or is_stub([], shown[-3:]):
         return None
     return None if wall_reason(title, story, dated=True) else "\n\n".join(story)
 
 
 def _read_story(
-    tree: HtmlElement, headline: str, heading: HtmlElement | None, dated: bool
+    tree: HtmlElement, headline: str, heading: HtmlElement | None, dated: bool, promised: str
 ) -> tuple[list[str], str | None]:
     shown = remove_clutter(tree, heading)
-    found = find_story(tree, heading)
-    story = without_promotions(found, headline)
-    if not any(len(text) > 20 for text in story):
-        story = []
+    story = without_promotions(find_story(tree, heading), headline)
+    if not any(len(text) > 200 or _FULL_STOP.search(text) for text in story):
+        story = []  # headlines and labels only
     # With no story left, the notice may have been pruned as a banner.
-    reason = wall_reason(headline, story or [p.text for p in shown if p.linked < 0.5], dated)
+    reason = wall_reason(headline, story or [p.text for p in shown if p.linked < 0.5], dated, promised)
     if not reason and is_stub(story, _from_heading(shown, heading)):
-        reason = "paywall stub"
+        reason = PAYWALL.reason
     story = [text for text in story if not is_notice(text)]
     return story, reason or (None if story else "no article text")
 

@@ -27,6 +27,7 @@ _KIND = ("article:type", "article.type", "article:content_type", "article-type",
 _TITLE_SEPARATOR = re.compile(r"( (?:[|\-–—·•»]|::) )")
 _OPINION_PREFIX = re.compile(r"(opinion|op-ed|editorial|commentary|comment|column|letters?) ?[:|]", re.I)
 _INLINE_TAG = re.compile(r"</?(?:b|i|em|strong|span|br|sub|sup|cite)\b[^<>]*>", re.I)
+_ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also read the `&not` of `R&D&notes`
 _MOST_HEADINGS = 50
 
 
@@ -106,6 +107,11 @@ class Metadata:
             or any(_OPINION_PREFIX.match(title) for title in (headline, *self._tags("og:title")))
         )
 
+    def article_body(self) -> str:
+        """The story as given to search engines, which is all there is of it on a page that scripts draw."""
+        body = self._article.get("articleBody")
+        return body if isinstance(body, str) else ""
+
     def _sections(self) -> list[str]:
         return [*self._tags(*_SECTION), *self._linked("articleSection")]
 
@@ -139,7 +145,9 @@ class Metadata:
 
 def _plain(text: str) -> str:
     """Publishing systems often escape twice, or leave emphasis tags in a field that should be plain."""
-    return tidy(_INLINE_TAG.sub("", unescape(text)).encode(errors="ignore").decode())
+    return tidy(
+        _INLINE_TAG.sub("", _ENTITY.sub(lambda entity: unescape(entity[0]), text)).encode(errors="ignore").decode()
+    )
 
 
 def _heading_text(heading: HtmlElement) -> str:

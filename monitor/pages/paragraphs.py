@@ -7,6 +7,7 @@ from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_NESTING = HEADINGS | {"blockquote", "dd", "dl", "dt", "li", "ol", "p", "pre", "table", "tbody", "thead", "tr", "ul"}
 _BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
     *("figcaption", "figure", "footer", "form", "header", "hr", "html", "li", "main", "nav", "ol", "p", "pre"),
@@ -21,6 +22,15 @@ class Paragraph:
     element: HtmlElement  # the nearest block around it
     linked: float  # the share of its text that lies in links
     italic: bool
+    quoted: bool
+
+    @property
+    def box(self) -> HtmlElement:
+        """What the paragraph, or its list or table, stands in."""
+        element = self.element
+        while element.tag in _NESTING and (parent := element.getparent()) is not None:
+            element = parent
+        return element
 
     @property
     def is_sentence(self) -> bool:
@@ -44,15 +54,16 @@ def split_paragraphs(root: HtmlElement) -> list[Paragraph]:
     paragraphs = []
     blocks = [root]
     pieces: list[str] = []
-    open_links = open_italics = size = linked = italic = 0
+    open_links = open_italics = open_quotes = size = linked = italic = 0
     for event, element in iterwalk(root, events=("start", "end")):
         tag, step = element.tag, 1 if event == "start" else -1
         if tag in ("td", "th") and len(element) < 3 and len(element.text_content()) < 100:
             pieces.append(" ")  # a row of data is one line; a cell that lays out the page is a block
         elif tag in _BLOCKS or tag == "br" or element is root:
             if size and (text := tidy("".join(pieces))):
-                paragraphs.append(Paragraph(text, blocks[-1], linked / size, italic > 0.9 * size))
+                paragraphs.append(Paragraph(text, blocks[-1], linked / size, italic > 0.9 * size, open_quotes > 0))
             pieces, size, linked, italic = [], 0, 0, 0
+            open_quotes += step * (tag == "blockquote")
             if step == 1:
                 blocks.append(element)
             else:

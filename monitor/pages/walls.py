@@ -5,165 +5,120 @@ headline that its text bears out.
 """
 
 import re
-from dataclasses import dataclass
 
 from monitor.pages.paragraphs import words
-
-_FLAGS = re.I | re.X
-_THING = r"(?:page|article|story|content|post|link|url|address|video|resource|file|document|item|site|website|service)"
-_PAYING = r"(?:paid\ |paying\ |premium\ |digital\ |registered\ |our\ )*(?:subscribers?|members?|registered\ (?:users|readers))"
-
-
-@dataclass(frozen=True, slots=True)
-class _Wall:
-    reason: str
-    title: re.Pattern[str]  # the whole of a heading that announces it
-    formula: re.Pattern[str]  # wording that only the notice itself has
-    subject: re.Pattern[str]  # words that it shares with stories about it
-
-
-def _wall(reason: str, title: str, formula: str, subject: str) -> _Wall:
-    return _Wall(
-        reason,
-        re.compile(rf"\W*(?:(?:oops|whoops|sorry|uh.oh|we.re\ sorry)\W*)?(?:{title})\W*", _FLAGS),
-        re.compile(rf"\b(?:{formula})", _FLAGS),
-        re.compile(rf"\b(?:{subject})", _FLAGS),
-    )
-
-
-_CONSENT = _wall(
-    "consent wall",
-    r"""before\ you\ (?:continue|go\ on).*|we\ (?:value|respect|care\ about|use)\ (?:your\ privacy|cookies)
-    |(?:manage\ |about\ )?(?:your\ )?(?:cookies?|privacy|consent|data)
-     (?:\ (?:settings|notice|policy|preferences|choices?|consent|required|matters|is\ important).{0,12})?""",
-    r"""(?:we|our\ (?:\w+\ )?partners|(?:this|our)\ (?:web)?site)\b[^.]{0,50}\b(?:uses?|stores?|set|place|process|access)\b
-     [^.]{0,60}\b(?:cookies|your\ device|a\ device|personal\ data|tracking\ technolog)
-    |(?:click|select|choos|press|tapp?)\w*\W+(?:on\W+)?(?:i\ )?(?:accept|agree|reject|allow)\b
-    |by\ (?:continuing|using\ (?:this|our))\b[^.]{0,60}\byou\ (?:agree|consent|accept)
-    |(?:withdraw|change|manage|update)\ your\ (?:consent|(?:cookie|privacy)\ (?:settings|preferences|choices))
-    |we\ (?:need|ask\ for|require)\ your\ (?:consent|permission)|we\ (?:value|respect|care\ about)\ your\ privacy""",
-    r"""cookie|consent|privacy|personali[sz]|partners|vendors|advertis|tracking|trackers|your\ (?:data|device|choice)
-    |personal\ (?:data|information)|legitimate\ interest|preferences|settings|identifiers|accept|reject|agree""",
-)
-_PAYWALL = _wall(
-    "paywall stub",
-    r"""(?:subscribe|register|(?:sign|log)\ ?in)(?:\ (?:now|today|required|to\ (?:read|continue|keep|unlock).*))?
-    |subscri(?:bers?.only|ption\ required)(?:\ \w+)?|(?:continue|keep)\ reading|members.only|premium\ (?:content|article)""",
-    rf"""(?:subscri\w+|(?:sign|log)\ ?(?:in|up)|register|account|member(?:ship)?|join|upgrade|trial|pay|pass)\b[^.]{{0,60}}
-     \bto\ (?:(?:continue|keep|carry\ on|finish)\ reading|continue\W*$|read\ on\b
-      |(?:read|unlock|access|view|see|get)\ (?:the\ (?:full|rest|whole|entire|complete)|this\ (?:\w+\ )?(?:article|story|post|content)))
-    |to\ (?:(?:continue|keep|carry\ on)\ reading|read\ on|(?:read|unlock)\ (?:the\ (?:full|rest|whole)|this\ (?:article|story)))
-     \b[^.]{{0,50}}\b(?:subscri|(?:sign|log)\ ?(?:in|up)|register|account|member|join|upgrade|buy|choose)
-    |(?:continue|keep)\ reading\b[^.]{{0,40}}\b(?:subscri|trial|account|member|for\ (?:just|only|free))
-    |(?:this|the\ full|the\ rest\ of\ th\w+)\ (?:\w+\ )?{_THING}\ is\ [^.]{{0,30}}\b(?:for|to)\ (?:\w+\ )?{_PAYING}
-    |you(?:.ve|\ have)?\ (?:now\ )?(?:reached|read|used|hit|run\ out|no\ more|\d+)\b[^.]{{0,50}}
-     \b(?:(?:article|monthly|free|story)\ (?:limit|allowance)|(?:free|complimentary)\ (?:\w+\ )?(?:articles?|stories|preview))
-    |unlock\ (?:this|the\ full)\ (?:article|story|post)|^{_PAYING}.only(?:\ \w+)?\W*$|^want\ to\ (?:keep\ reading|read\ on)
-    |you\ (?:must|need\ to|need)\ (?:be\ )?(?:an?\ )?(?:active\ |paid\ |digital\ )?(?:subscri|logged\ in|signed\ in)""",
-    r"""subscri|(?:sign|log)\ ?(?:in|up)|register|account|member|unlimited|access|trial|cancel|(?:per|a)\ (?:week|month|year)
-    |journalism|premium|exclusive|offer|plan\b""",
-)
-_BOT_CHECK = _wall(
-    "bot check",
-    r"""just\ a\ moment|one\ more\ step|attention\ required|access\ (?:to\ this\ page\ has\ been\ )?denied|security\ check
-    |are\ you\ (?:a\ )?(?:robot|human)|pardon\ our\ interruption|(?:human\ )?verification(?:\ required)?|please\ wait
-    |(?:you\ have\ been|request)\ blocked|checking\ your\ browser.*|too\ many\ requests|(?:please\ )?verify\ you.*""",
-    r"""(?:verify|verifying|confirm|prove|sure|know|check)\w*\ (?:that\ )?you(?:.re|\ are)\ (?:not\ )?(?:a\ )?(?:human|robot|bot|real)
-    |checking\ (?:your\ browser|if\ the\ site)|review\ the\ security\ of\ your|ray\ id|made\ us\ think\ you
-    |(?:unusual|suspicious|automated)\ (?:activity|traffic|requests)\ from\ your|you\ have\ been\ blocked
-    |(?:please\ (?:enable|turn\ on)|you\ (?:need\ to|must)\ enable|^enable)\ (?:javascript|js|cookies)
-    |(?:disable|turn\ off|pause)\ (?:your|any)\ ad.?block|complete\ the\ (?:security\ check|captcha|challenge)
-    |you\ (?:do\ not|don.t)\ have\ permission\ to\ (?:access|view)|this\ website\ is\ using\ a\ security""",
-    r"browser|javascript|captcha|robot|bots?\b|human|automated|security|blocked|request|network|ad.?block|redirect|verif",
-)
-_ERROR = _wall(
-    "error page",
-    rf"""(?:(?:http\ )?error\W*)?(?:[45]\d\d\W*)?(?:(?:that.s\ an\ )?error\W*)?
-     (?:(?:(?:this|that|the)\ )?(?:{_THING}\ )?(?:is\ |was\ )?
-        (?:not\ found|(?:temporarily\ )?unavailable|(?:not|no\ longer)\ available|removed|expired|missing|gone
-          |(?:can.?t|cannot|could\ not|couldn.t)\ be\ found|does(?:n.t|\ not)\ exist)
-      |forbidden|bad\ gateway|gateway\ time.?out|(?:internal\ )?server\ error|something(?:\ has|.s)?\ (?:went|gone)\ wrong
-      |nothing\ (?:found|here)|(?:down\ for|under|scheduled)\ maintenance|we.ll\ be\ (?:right\ back|back\ soon)
-      |an\ error\ (?:has\ )?occurred|we\ can.?t\ find\ (?:that|the|this)\ page.*)?(?:\W*(?:error\W*)?[45]\d\d)?""",
-    rf"""{_THING}\ (?:that\ )?you(?:.re|.ve|\ are|\ were|\ have)?\ (?:looking\ for|requested|asked\ for|tried|trying\ to|wanted|followed|after)
-    |we\ (?:\w+\ )?(?:can.?t|cannot|could\ not|couldn.t|(?:are|were)\ unable\ to)\ (?:seem\ to\ )?(?:find|locate|load)\ 
-     (?:(?:the|that|this)\ (?:\w+\ )?{_THING}|what\ you)
-    |(?:^(?:sorry\W+(?:but\ )?)?(?:this|that)|the\ requested)\ {_THING}\ (?:\S+\ ){{0,3}}?
-     (?:no\ longer\ (?:available|exists?)|(?:does\ not|doesn.t)\ exist|(?:not|n.t|cannot)\ (?:be\ )?(?:found|available)|unavailable
-      |been\ (?:re)?moved|been\ deleted|expired)
-    |nothing\ was\ found\ at|something\ (?:has\ )?(?:went|gone)\ wrong\ (?:on|at)\ our|please\ try\ again\ (?:later|in\ a)
-    |(?:we\ are|we.re|(?:this|our)\ (?:web)?site\ is)\ (?:currently\ |temporarily\ )?
-     (?:down\ for|undergoing|performing|experiencing|having)\ [^.]{{0,25}}(?:maintenance|technical)
-    |(?:not\ |un)available\ in\ (?:your\ (?:country|region|location|area)|most\ european)|the\ server\ encountered\ an""",
-    r"""page|home.?page|links?\b|url|address|search|error|404|try\ again|moved|removed|mistyped|typo|broken|maintenance
-    |inconvenience|unavailable|refresh|reload|server|site\b|website|wrong|back\ (?:soon|shortly)|looking\ for""",
-)
-_WALLS = (_CONSENT, _PAYWALL, _BOT_CHECK, _ERROR)
+from monitor.pages.wall_wording import CONSENT, PAYWALL, WALLS, Wall
 
 _TO_THE_READER = re.compile(
     r"""\b(?:[Yy]our?|[Ww]e|[Oo]ur|us|[Pp]lease|[Ss]orry)\b|^(?:Try|Go|Return|Head|Check|Click|Use|Choose|Select|Get|Sign|Log
-    |Subscribe|Already|Register|Join|Start|Cancel|Enjoy|Unlock|Become|Accept|Reject|Manage|Contact|Perhaps|Maybe)\b""",
+    |Subscribe|Already|Register|Join|Start|Cancel|Enjoy|Unlock|Become|Accept|Reject|Manage|Contact
+    |Create|Browse|Press|Read|Perhaps|Maybe)\b""",
     re.X,
 )
 # Short quoted words, such as the name of a button, stay: a notice has those too.
 _QUOTATION = re.compile(r"""["“][^"“”]{22,}(?:["”]|$)|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){22,}['’](?!\w)""")
 _REPORTED = re.compile(
-    r"\b(?:said|says|told|tells|telling|wrote|according to|asking|were (?:shown|met|greeted|asked))\b"
+    r"\b(?:said|says|told|tells|telling|wrote|according to|has found|were (?:shown|met|greeted|asked))\b"
 )
+_BANNER_WORDS = re.compile(r"cookie|consent|privacy|device|accept|subscri|free (?:article|stor)|reading")
+_LEAD_IN = re.compile(r"\W+|(?:The|An?) ")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
+_CUT_SHORT = re.compile(r"(?:\.\.\.|…)[\])]?$")
+_SIGN_IN = re.compile(r"already (?:a (?:subscriber|member)|subscribed|registered|have an account)\?", re.I)
+_READ_THE_REST = re.compile(r"(?:to )?(?:read the (?:full|rest)|(?:continue|keep) reading)", re.I)
 _LONGEST_NOTICE = 8000
 _LONGEST_STUB = 1000
+_LONGEST_PREVIEW = 2500
 _SHORTEST_STORY = 60
 
 
-def wall_reason(headline: str, paragraphs: list[str], dated: bool) -> str | None:
-    """The kind of notice that a text is. `dated` says that its page declares a time of publication."""
+def wall_reason(headline: str, paragraphs: list[str], dated: bool, promised: str = "") -> str | None:
+    """The kind of notice that a text is. `dated`: its page declares a date. `promised`: the feed's headline for it."""
     size = sum(map(len, paragraphs))
     if size > _LONGEST_NOTICE:
         return None
+    text = " ".join(paragraphs)
+    expected = promised or headline
+    stray = not dated and not _bears_out(expected, text, fewest=2)
+    sentences = [sentence for paragraph in paragraphs for sentence in _own_sentences(paragraph)]
+    addressed = any(to_reader for _, to_reader in sentences)
     found = []
-    for wall in _WALLS:
-        announced = bool(headline and wall.title.fullmatch(headline))
-        formula = bool(wall.formula.search(headline)) and not dated
-        formula = formula or any(_has_formula(wall, paragraph) for paragraph in paragraphs)
-        rest = [p for p in paragraphs if not _has_formula(wall, p) and not _sounds_like(wall, p)]
-        left = sum(map(len, rest))
+    for wall in WALLS:
+        announced = 0 < len(headline) < 100 and bool(wall.title.fullmatch(headline))
+        formula = any(_is_formula(wall, sentence, to_reader) for sentence, to_reader in sentences)
+        if not (announced or formula or stray):
+            continue
+        rest = " ".join(p for p in paragraphs if not _has_formula(wall, p) and not _sounds_like(wall, p))
+        terms = len(set(wall.subject.findall(text.lower())))
         if announced:
-            is_wall = not dated or left <= 0.7 * size
+            is_wall = size < _SHORTEST_STORY or len(rest) <= 0.7 * size or (not dated and (addressed or terms > 0))
         elif formula:
-            is_wall = left < _SHORTEST_STORY or (left < 0.6 * size and not _bears_out(headline, rest, dated))
+            is_story = len(rest) >= 0.6 * size or _bears_out(expected, rest, fewest=1 if dated or promised else 2)
+            is_wall = len(rest) < _SHORTEST_STORY or not is_story
         else:
-            is_wall = not dated and left < 0.35 * size and not _bears_out(headline, paragraphs, dated)
+            on_subject = sum(len(p) for p in paragraphs if wall.subject.search(p) and not _REPORTED.search(p))
+            is_wall = len(rest) < 0.35 * size or (addressed and terms >= 2 and on_subject > 0.6 * size)
         if is_wall:
-            found.append((not announced, not formula, left, wall.reason))
+            found.append((not announced, not formula, -terms, wall.reason))
     return min(found)[-1] if found else None
 
 
 def is_stub(story: list[str], shown: list[str]) -> bool:
     """Whether a story is only the opening that a paywall lets through. `shown` is all text from the headline on."""
-    asks = any(_has_formula(_PAYWALL, paragraph) for paragraph in shown)
-    return asks and sum(len(p) for p in story if not _sounds_like(_PAYWALL, p)) < _LONGEST_STUB
+    if sum(map(len, story)) > 2 * _LONGEST_PREVIEW:
+        return False
+    opening = [p for p in story if not _sounds_like(PAYWALL, p) and not _has_formula(PAYWALL, p)]
+    size = sum(map(len, opening))
+    if size > _LONGEST_PREVIEW:
+        return False
+    end = shown.index(opening[-1]) + 1 if opening and opening[-1] in shown else 0
+    following = shown[end : end + 5]
+    cut_short = any(map(is_cut_short, opening[-1:]))
+    if cut_short and any(_READ_THE_REST.match(p) or _sounds_like(PAYWALL, p) for p in following):
+        return True
+    if size > _LONGEST_STUB:
+        # Many sites send the prompt along with the whole story, so here it must stand where the text stops.
+        return any(_has_formula(PAYWALL, paragraph) for paragraph in following)
+    return any(map(_SIGN_IN.search, story)) or any(_has_formula(PAYWALL, paragraph) for paragraph in shown)
+
+
+def is_cut_short(paragraph: str) -> bool:
+    return bool(_CUT_SHORT.search(paragraph[-5:]))
 
 
 def is_notice(paragraph: str) -> bool:
-    """A banner that stands in a real story's text."""
-    return any(_has_formula(wall, paragraph) and _sounds_like(wall, paragraph) for wall in (_CONSENT, _PAYWALL))
+    """A banner that stands beside a real story, or in it."""
+    return bool(_BANNER_WORDS.search(paragraph.lower())) and any(
+        _sounds_like(wall, paragraph) and _has_formula(wall, paragraph) for wall in (CONSENT, PAYWALL)
+    )
 
 
-def _own_sentences(paragraph: str) -> list[str]:
-    return [] if _REPORTED.search(paragraph) else _SENTENCE_END.split(_QUOTATION.sub(" ", paragraph))
+def _own_sentences(paragraph: str) -> list[tuple[str, bool]]:
+    """What the site says in its own voice, and whether it says it to the reader."""
+    if len(paragraph) > _LONGEST_PREVIEW or _REPORTED.search(paragraph):
+        return []
+    sentences = _SENTENCE_END.split(_QUOTATION.sub(" ", paragraph))
+    return [(sentence, bool(_TO_THE_READER.search(sentence))) for sentence in sentences]
 
 
-def _has_formula(wall: _Wall, paragraph: str) -> bool:
-    return len(paragraph) < 1500 and any(map(wall.formula.search, _own_sentences(paragraph)))
+def _has_formula(wall: Wall, paragraph: str) -> bool:
+    return any(_is_formula(wall, sentence, to_reader) for sentence, to_reader in _own_sentences(paragraph))
 
 
-def _sounds_like(wall: _Wall, paragraph: str) -> bool:
+def _is_formula(wall: Wall, sentence: str, to_reader: bool) -> bool:
+    """A formula opens its sentence or is spoken to the reader: "Readers must subscribe to read on" is a report."""
+    if to_reader:
+        return bool(wall.formula.search(sentence))
+    lead_in = _LEAD_IN.match(sentence)
+    return bool(wall.formula.match(sentence) or (lead_in and wall.formula.match(sentence, lead_in.end())))
+
+
+def _sounds_like(wall: Wall, paragraph: str) -> bool:
     own = _own_sentences(paragraph)
-    return any(map(_TO_THE_READER.search, own)) and any(map(wall.subject.search, own))
+    return any(to_reader for _, to_reader in own) and any(wall.subject.search(sentence) for sentence, _ in own)
 
 
-def _bears_out(headline: str, paragraphs: list[str], dated: bool) -> bool:
+def _bears_out(headline: str, text: str, fewest: int) -> bool:
     stems = {word[:5] for word in words(headline) if len(word) > 3}
-    shared = stems & {word[:5] for word in words(" ".join(paragraphs))}
-    return len(shared) >= (1 if dated else 2) and len(shared) >= 0.3 * len(stems)
+    shared = stems & {word[:5] for word in words(text)}
+    return len(shared) >= max(fewest, 0.3 * len(stems))

@@ -1,0 +1,58 @@
+"""The `spinmeter` command. Its modules parse and print; each imports the heavy parts only when it runs."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli import feeds, reporting, running, scoring, terminal
+from storage.errors import SpinmeterError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(running.run)
+app.command()(running.demo)
+app.command()(scoring.score)
+app.command("import")(running.import_archives)
+app.command()(reporting.report)
+app.command()(reporting.export)
+app.command()(running.rescore)
+app.add_typer(feeds.app, name="feeds")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"spinmeter {version('spinmeter')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(help="The folder of the embedded database.")] = None,
+    database_url: Annotated[str | None, typer.Option(help="A PostgreSQL address.")] = None,
+    kafka_brokers: Annotated[str | None, typer.Option(help="host:port, several with commas.")] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Watches news outlets for propaganda techniques. Try `spinmeter demo`."""
+    context.obj = {"home": home, "database_url": database_url, "kafka_brokers": kafka_brokers}
+
+
+def main() -> None:
+    terminal.prepare()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        app()
+    except* BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except* (SpinmeterError, OSError) as errors:
+        error: BaseException = errors
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        terminal.fail(error)
+        raise SystemExit(1) from None

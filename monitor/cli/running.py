@@ -1,0 +1,142 @@
+"""`run`, `demo`, `import` and `rescore`: the commands that fill the database."""
+
+from collections.abc import Collection
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli import feeds, options, reporting, terminal
+from monitor.cli.options import Format, FormatOption, ModelOption
+from monitor.cli.terminal import counted, say
+from storage.errors import BadInput
+
+if TYPE_CHECKING:
+    from monitor.services import Services
+
+
+class Role(StrEnum):
+    fetch = "fetch"
+    score = "score"
+
+
+def run(
+    context: typer.Context,
+    named: Annotated[list[str] | None, typer.Argument(metavar="[FEED_URL or LIST]...", help="Added first.")] = None,
+    once: Annotated[bool, typer.Option("--once", help="Poll every feed now, finish scoring, and exit.")] = False,
+    role: Annotated[list[Role] | None, typer.Option(help="Run only this role; it can be repeated.")] = None,
+    model: ModelOption = None,
+) -> None:
+    """Watch the feeds and score their articles. With no feeds at all, start on a built-in list."""
+    from monitor import daemon
+
+    roles = role or list(Role)
+    with options.services(context, model=model) as services:
+        feeds.subscribe_named(services, named or [])
+        if Role.fetch in roles and not feeds.count(services):
+            if named:
+                raise BadInput("no feed to read")
+            feeds.subscribe_built_in(services)
+        if once:
+            raise typer.Exit(0 if _run_once(services, roles) else 1)
+        if Role.fetch in roles:
+            say(f"Watching {counted(feeds.count(services), 'feed')}. `spinmeter report` shows the rates; Ctrl-C stops.")
+        try:
+            daemon.run_forever(services, roles)
+        except KeyboardInterrupt:
+            say("Stopped. The next start carries on from here.")
+
+
+def _run_once(services: "Services", roles: Collection[Role]) -> bool:
+    from monitor import daemon
+
+    with terminal.progress() as progress:
+        summary = daemon.run_once(services, roles, progress)
+    parts = []
+    if Role.fetch in roles:
+        parts += [f"{summary.feeds_read:,} of {counted(summary.feeds_read + summary.feeds_failed, 'feed')} read"]
+        parts += [f"{counted(summary.pages['read'], 'article')} fetched"]
+        outcomes = {"unreadable": "with no article", "postponed": "to try again"}
+        parts += [f"{counted(summary.pages[k], 'page')} {words}" for k, words in outcomes.items() if summary.pages[k]]
+    if Role.score in roles:
+        parts += [f"{counted(summary.scored, 'article')} scored"]
+    say(", ".join(parts) + ".")
+    return Role.fetch not in roles or summary.feeds_read > 0
+
+
+def demo(form: FormatOption = Format.text) -> None:
+    """Run the real pipeline on a small invented newsroom, and keep nothing."""
+    from tempfile import TemporaryDirectory
+
+    from monitor.cli import views
+    from monitor.demo import newsroom
+    from monitor.services import open_services
+    from monitor.settings import Settings
+    from storage.reports import rows
+    from storage.reports.filters import Filters
+
+    with (
+        TemporaryDirectory(prefix="spinmeter-") as home,
+        newsroom.serve() as urls,
+        # Built without reading any setting, so that invented articles can't reach a real database or broker.
+        open_services(Settings.model_construct(home=Path(home), model="fast")) as services,
+    ):
+        say(f"Reading {len(urls)} invented outlets, served on this machine.")
+        feeds.subscribe_named(services, urls)
+        _run_once(services, list(Role))
+        if form is Format.text:
+            with services.database.read() as connection:
+                records = rows.stored(connection, Filters())
+                print()
+                views.article(max(records, key=lambda record: sum(s["flagged"] for s in record["sentences"])))
+        reporting.print_report(services, Filters(), None, form)
+    say("Next: `spinmeter run FEED_URL` watches a real feed, and `spinmeter score FILE` reads a text of yours.")
+
+
+def import_archives(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(help="JSON Lines or CSV with url, outlet, title, published and text.")],
+    wait: Annotated[bool, typer.Option(help="Score here until all is done, or leave it to a running scorer.")] = True,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date like 3/8/17.")] = None,
+    model: ModelOption = None,
+) -> None:
+    """Put an archive through the same stream and scorer."""
+    from monitor import importing
+    from monitor.files.archives import read_archive
+    from monitor.scorer_thread import ScorerThread
+
+    sent = refused = 0
+    with (
+        options.services(context, model=model) as services,
+        terminal.progress() as progress,
+        ScorerThread(services) if wait else nullcontext() as scoring,
+    ):
+        for path in files:
+            for result in importing.publish(services.stream, read_archive(path, date_order)):
+                if isinstance(result, BadInput):
+                    refused += 1
+                    terminal.fail(result)
+                else:
+                    sent += result
+                    progress("Reading", sent, 0)
+        if scoring:
+            scoring.catch_up(lambda done, total: progress("Scoring", done, total))
+    parts = [f"{counted(sent, 'article')} read", *[f"{refused:,} refused"] * bool(refused)]
+    if scoring:
+        parts += [f"{scoring.scorer.scored:,} newly scored here"]
+        parts += [f"{scoring.scorer.unscorable:,} that can't be scored"] * bool(scoring.scorer.unscorable)
+    say(", ".join(parts) + ("." if scoring else "; `spinmeter run --role score` scores them."))
+    raise typer.Exit(int(bool(refused)))
+
+
+def rescore(context: typer.Context, model: ModelOption = None) -> None:
+    """Move the stored articles to another model. Reports switch once all are done."""
+    from consumers import rescoring
+
+    with options.services(context, model=model) as services, terminal.progress() as progress:
+        name = rescoring.rescore(
+            services.database, services.settings.model, lambda done, total: progress("Scoring", done, total)
+        )
+    say(f"The model in force is {name}.")

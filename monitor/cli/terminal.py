@@ -1,0 +1,67 @@
+"""Speaks to the person: messages and progress on stderr, with outside text kept from steering the terminal."""
+
+import io
+import logging
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def tame(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def say(message: str) -> None:
+    print(tame(message), file=sys.stderr, flush=True)
+
+
+def fail(error: BaseException | str) -> None:
+    if isinstance(error, OSError) and error.filename:
+        error = f"{error.filename}: {str(error.strerror).lower()}"
+    say(f"error: {error}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class _Lines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"{'warning: ' if record.levelno > logging.INFO else ''}{record.getMessage()}")
+
+
+def prepare() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    logging.getLogger().addHandler(logging.NullHandler())  # libraries' failures reach us as exceptions
+    for package in ("monitor", "consumers", "storage"):
+        logging.getLogger(package).addHandler(_Lines())
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+@contextmanager
+def progress(*, shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal, and elsewhere a line every half minute. A total of 0 is one that isn't known yet."""
+    if not (shown and sys.stderr.isatty()):
+        told = time.monotonic()
+
+        def tell(work: str, done: int, total: int) -> None:
+            nonlocal told
+            if shown and time.monotonic() - told > 30:
+                told = time.monotonic()
+                say(f"{work}: {done:,}" + (f" of {total:,}" if total else ""))
+
+        yield tell
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4) as bars:
+        task = bars.add_task("Starting", total=None)
+        yield lambda work, done, total: bars.update(task, description=work, completed=done, total=total or None)

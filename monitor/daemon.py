@@ -1,0 +1,85 @@
+"""Wires the roles together, for one pass or for good."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection, Coroutine
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from monitor.fetcher import Schedule, open_fetcher
+from monitor.scorer_thread import ScorerThread
+from monitor.services import Services
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[str, int, int], None]  # the work, how much of it is done, and how much there is
+Result = TypeVar("Result")
+
+
+@dataclass(slots=True)
+class Summary:
+    feeds_read: int = 0
+    feeds_failed: int = 0
+    pages: Counter[str] = field(default_factory=Counter)
+    scored: int = 0
+
+
+def run_once(services: Services, roles: Collection[str], progress: Progress) -> Summary:
+    summary = Summary()
+
+    async def fetch() -> None:
+        async with open_fetcher(services) as fetcher:
+            pages = summary.pages = fetcher.pages.outcomes
+
+            def look() -> None:
+                progress("Reading pages", pages.total() - pages["queued"], pages["queued"])
+
+            summary.feeds_read, summary.feeds_failed = await _watched(fetcher.once(), scoring, look, 0.2)
+
+    with ScorerThread(services) if "score" in roles else nullcontext() as scoring:
+        if "fetch" in roles:
+            asyncio.run(fetch())
+        if scoring:
+            scoring.catch_up(lambda done, total: progress("Scoring", done, total))
+    summary.scored = scoring.scorer.scored if scoring else 0
+    return summary
+
+
+def run_forever(services: Services, roles: Collection[str]) -> None:
+    """Until Ctrl-C or SIGTERM, or an error that waiting can't mend."""
+
+    async def fetch() -> None:
+        async with open_fetcher(services) as fetcher:
+            told = (0, 0)
+
+            def tell() -> None:
+                nonlocal told
+                counts = fetcher.pages.outcomes["read"], scoring.scorer.scored if scoring else 0
+                if counts != told:
+                    told = counts
+                    log.info("so far: %d articles fetched, %d scored here", *counts)
+
+            await _watched(Schedule(fetcher).run(), scoring, tell, 5)
+
+    with ScorerThread(services, through_outages=True) if "score" in roles else nullcontext() as scoring:
+        if scoring:
+            detector = scoring.scorer.detector
+            log.info("scoring with %s on the %s", detector.name, "GPU" if detector.backend.device == "cuda" else "CPU")
+        if "fetch" in roles:
+            asyncio.run(fetch())
+        elif scoring:
+            scoring.run_forever()
+
+
+async def _watched(
+    work: Coroutine[None, None, Result], scoring: ScorerThread | None, look: Callable[[], None], seconds: float
+) -> Result:
+    async with asyncio.TaskGroup() as group:
+        task = group.create_task(work)
+        while not (await asyncio.wait([task], timeout=seconds))[0]:
+            look()
+            if scoring:
+                scoring.check()
+    return task.result()

@@ -1,0 +1,66 @@
+"""Puts an archive's articles on the stream."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from monitor.files.archives import ArchiveRow
+from monitor.files.plain import plain_line
+from monitor.pages.opinion import is_opinion
+from storage import addresses
+from storage.errors import BadInput
+from storage.records import Article
+from storage.stream import messages
+from storage.stream.protocol import ARTICLES, Message, Stream
+
+log = logging.getLogger(__name__)
+
+AT_A_TIME = 100
+
+
+def publish(stream: Stream, rows: Iterable[ArchiveRow | BadInput]) -> Iterator[int | BadInput]:
+    """Yields each row that is refused, and the size of each batch once the stream has it."""
+    results = _messages(rows)
+    while batch := list(islice(results, AT_A_TIME)):
+        good = [result for result in batch if isinstance(result, Message)]
+        yield from (result for result in batch if isinstance(result, BadInput))
+        stream.publish(ARTICLES, good)
+        yield len(good)
+
+
+def _messages(rows: Iterable[ArchiveRow | BadInput]) -> Iterator[Message | BadInput]:
+    revised = datetime.now(UTC)
+    try:
+        for row in rows:
+            # Strictly later for each row, so that of two rows for one address the later wins on every scorer.
+            revised = max(datetime.now(UTC), revised + timedelta(microseconds=1))
+            yield row if isinstance(row, BadInput) else _message(row, revised)
+    except BadInput as error:  # the file ends badly; what came before still counts
+        yield error
+
+
+def _message(row: ArchiveRow, revised: datetime) -> Message | BadInput:
+    if row.published and row.published > revised:
+        log.warning("%s: its date, %s, is in the future, so it is stored with none", row.where, row.published.date())
+    first_line, _, rest = row.text.strip().partition("\n")
+    repeats_title = row.title and plain_line(first_line).casefold() == row.title.casefold()
+    try:
+        article = Article(
+            id=addresses.key(row.url),
+            url=addresses.clean(row.url),
+            outlet=row.outlet,
+            title=row.title,
+            body=(rest if repeats_title else row.text).strip(),
+            revised=revised,
+            published=row.published,
+            published_source="archive" if row.published else None,
+            section=row.section,
+            authors=row.authors,
+            opinion=is_opinion(row.url, row.section),
+        )
+        message = messages.encode(article)
+        messages.decode(message)  # refused here, with its row, rather than later in the quarantine
+    except BadInput as error:
+        return BadInput(f"{row.where}: {error}")
+    return message

@@ -1,0 +1,45 @@
+"""Makes an article out of what the feed and the page say. No I/O."""
+
+from datetime import datetime, timedelta
+
+from monitor.pages.extract import Page
+from monitor.pages.opinion import is_opinion
+from storage import addresses
+from storage.entries import Waiting
+from storage.records import Article, DateSource
+
+CLOCK_SKEW = timedelta(minutes=5)
+
+
+def assemble(waiting: Waiting, page: Page | None, address: str, body: str, now: datetime) -> Article:
+    entry = waiting.entry
+    url = addresses.clean(address)
+    section = entry.section or (page.section if page else None)
+    published, source = _date(waiting, page, now)
+    return Article(
+        id=waiting.link_key,
+        url=url,
+        outlet=waiting.outlet,
+        title=entry.title or (page.title if page else ""),
+        body=body,
+        revised=now,
+        published=published,
+        published_source=source,
+        feed=addresses.without_login(waiting.feed_url),
+        section=section,
+        authors=entry.authors or (page.authors if page else ()),
+        opinion=bool(page and page.opinion) or is_opinion(url, section),
+    )
+
+
+def _date(waiting: Waiting, page: Page | None, now: datetime) -> tuple[datetime, DateSource]:
+    """The first date that isn't in the future. A feed's time of update is a last resort: it moves with every edit."""
+    claims: list[tuple[datetime | None, DateSource]] = [
+        (waiting.entry.published, "feed"),
+        (page.published if page else None, "page"),
+        (waiting.entry.updated, "feed"),
+    ]
+    for date, source in claims:
+        if date and date <= now + CLOCK_SKEW:
+            return min(date, now), source
+    return waiting.first_seen, "first_seen"

@@ -1,0 +1,125 @@
+"""From a waiting entry to an article on the stream, or to the reason why there is none."""
+
+import asyncio
+import logging
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from functools import partial
+
+from sqlalchemy import Connection
+
+from monitor.feeds import pace
+from monitor.pages.assembly import assemble
+from monitor.pages.client import Client
+from monitor.pages.extract import Page, extract, feed_text
+from monitor.pages.failures import TryLater
+from monitor.pages.hosts import IN_FLIGHT, host_key
+from monitor.pages.identity import identify
+from monitor.pages.robots import Robots
+from monitor.parsers import Parsers
+from storage import addresses, articles, entries, sightings
+from storage.async_database import AsyncDatabase
+from storage.entries import Waiting
+from storage.errors import BadInput
+from storage.stream import messages
+from storage.stream.protocol import ARTICLES, Stream
+
+log = logging.getLogger(__name__)
+
+PAGES_IN_MEMORY = 256
+
+
+class PageFetcher:
+    def __init__(self, database: AsyncDatabase, stream: Stream, client: Client, parsers: Parsers) -> None:
+        self.outcomes: Counter[str] = Counter()  # of pages: queued, then read, known, unreadable or postponed
+        self._database = database
+        self._stream = stream
+        self._client = client
+        self._parsers = parsers
+        self._robots = Robots(client)
+        # A host's backlog waits here, not in the client, so that a poll of its feed isn't queued behind it.
+        self._host_turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(IN_FLIGHT))
+        self._room = asyncio.Semaphore(PAGES_IN_MEMORY)
+        # Likewise for the parsers.
+        self._parser_turns = asyncio.Semaphore(2 * parsers.processes)
+
+    async def fetch_all(self, feed_id: int, due_by: datetime) -> None:
+        keys = await self._database.read(entries.keys_due, feed_id, due_by)
+        self.outcomes["queued"] += len(keys)
+        queue = iter(keys)
+
+        async def work() -> None:
+            for key in queue:
+                waiting = await self._database.read(entries.waiting, feed_id, key)
+                self.outcomes[await self._fetch(waiting) if waiting else "known"] += 1
+
+        async with asyncio.TaskGroup() as group:
+            for _ in keys[: 2 * IN_FLIGHT]:
+                group.create_task(work())
+
+    async def _fetch(self, waiting: Waiting) -> str:
+        link = waiting.entry.link
+        page, address, reason = None, link, None
+        try:
+            async with self._host_turns[host_key(addresses.parse(link))]:
+                if await self._database.read(entries.read_for_another_feed, waiting):
+                    await self._database.write(entries.finish, waiting)
+                    return "known"
+                page, address = await self._read(waiting)
+            reason = page.reason
+        except BadInput as error:
+            now = datetime.now(UTC)
+            if isinstance(error, TryLater) and not pace.gives_up_page(waiting.attempts, waiting.first_seen, now):
+                log.warning("%s: %s; it will be tried again", addresses.without_login(link), error)
+                until = pace.after(now, pace.back_off(waiting.attempts + 1), error.not_before)
+                await self._database.write(_leave_unread, waiting, None, f"{error}; it will be tried again", until)
+                return "postponed"
+            reason = str(error)
+        try:
+            await self._publish(waiting, page, address, reason)
+        except BadInput as error:
+            log.warning("%s: %s", addresses.without_login(link), error)
+            await self._database.write(_leave_unread, waiting, page, str(error), None)
+            return "unreadable"
+        await self._database.write(entries.finish, waiting)
+        return "read"
+
+    async def _read(self, waiting: Waiting) -> tuple[Page, str]:
+        admit = partial(self._robots.admit, trusted=waiting.feed_url)
+        await admit(waiting.entry.link)
+        async with self._room:
+            response = await self._client.get(waiting.entry.link, trusted=waiting.feed_url, before_redirect=admit)
+            async with self._parser_turns:
+                page = await self._parsers.call(
+                    extract, response.body, response.url, response.charset, waiting.entry.title
+                )
+        return page, response.url
+
+    async def _publish(self, waiting: Waiting, page: Page | None, address: str, reason: str | None) -> None:
+        """Returns once the stream has acknowledged it."""
+        entry = waiting.entry
+        body = page.body if page else None
+        if reason:
+            # A wall's address and metadata aren't the story's.
+            page, address, body = None, entry.link, None
+            if entry.content:
+                body = await self._parsers.call(feed_text, entry.content, entry.title)
+        if not body:
+            raise BadInput(reason)
+        article = assemble(waiting, page, address, body, datetime.now(UTC))
+        article = await self._database.write(identify, article, entry.guid, page.canonical if page else None)
+        await asyncio.to_thread(self._stream.publish, ARTICLES, [messages.encode(article)])
+
+
+def _leave_unread(
+    connection: Connection, waiting: Waiting, page: Page | None, reason: str, retry: datetime | None
+) -> None:
+    """Stores the article with its reason, so that reports count it as unscored."""
+    article = assemble(waiting, page, waiting.entry.link, "", datetime.now(UTC))
+    # A link that has led to another article needs no row of its own.
+    if sightings.article_of(connection, waiting.link_key) in (None, article.id):
+        articles.save(connection, article, reason)
+    if retry:
+        entries.postpone(connection, waiting, retry)
+    else:
+        entries.finish(connection, waiting)

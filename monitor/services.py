@@ -1,0 +1,43 @@
+"""The database and the stream that the settings name."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+
+from sqlalchemy import URL
+
+from monitor.settings import Settings
+from storage.database import Database
+from storage.stream.embedded import EmbeddedStream
+from storage.stream.protocol import Stream
+
+
+class Services:
+    def __init__(self, settings: Settings, exits: ExitStack) -> None:
+        self.settings = settings
+        self._exits = exits
+        embedded = URL.create("sqlite", database=str(settings.home / "spinmeter.db"))
+        url = settings.database_url.get_secret_value() if settings.database_url else embedded
+        self.database = exits.enter_context(closing(Database(url)))
+
+    @cached_property
+    def stream(self) -> Stream:
+        """Opened on first use, so that a report doesn't need the broker."""
+        settings = self.settings
+        if not settings.kafka_brokers:
+            return EmbeddedStream(self.database)
+        from storage.stream.kafka import KafkaStream
+
+        stream = KafkaStream(
+            settings.kafka_brokers,
+            prefix=settings.kafka_prefix,
+            partitions=settings.kafka_partitions,
+            options=settings.kafka_security(),
+        )
+        return self._exits.enter_context(closing(stream))
+
+
+@contextmanager
+def open_services(settings: Settings) -> Iterator[Services]:
+    with ExitStack() as exits:
+        yield Services(settings, exits)

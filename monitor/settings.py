@@ -1,0 +1,93 @@
+"""Every option once, with its default and its help."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+
+from storage.errors import SpinmeterError
+
+FILE = "spinmeter.toml"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SPINMETER_", env_ignore_empty=True, toml_file=FILE, frozen=True, use_attribute_docstrings=True
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("spinmeter"))
+    """The folder of the embedded database; by default the platform's data folder."""
+    database_url: SecretStr | None = None
+    """A PostgreSQL address, such as `postgresql://user:password@host/name`. Without it, SQLite in `home`."""
+    model: str | None = None
+    """`fast`, `accurate`, a model's folder or its hub name. Without it, the database's model; for `score`, `fast`."""
+    timeout: float = Field(15, gt=0, le=3600)
+    """Seconds that one request may take, with its redirects."""
+    poll_seconds: float = Field(300, ge=1, le=86_400)
+    """The shortest time between two polls of a feed. The longest, for a quiet one, is 24 times this."""
+    kafka_brokers: str | None = None
+    """`host:port`, several with commas. Without it, the stream is a table in the database."""
+    kafka_prefix: str = ""
+    """Goes before the names of topics and groups, so that installations can share a cluster."""
+    kafka_partitions: int = Field(12, ge=1)
+    """For a topic that spinmeter creates. No more scorers than this can work at once."""
+    kafka_security_protocol: str | None = None
+    """`SSL`, `SASL_SSL` or `SASL_PLAINTEXT`."""
+    kafka_sasl_mechanism: str | None = None
+    """`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`."""
+    kafka_sasl_plain_username: str | None = None
+    """The user for SASL."""
+    kafka_sasl_plain_password: SecretStr | None = None
+    """That user's password."""
+    kafka_ssl_cafile: str | None = None
+    """The certificate that signed the brokers', if the system doesn't know it."""
+    kafka_ssl_certfile: str | None = None
+    """The client's certificate."""
+    kafka_ssl_keyfile: str | None = None
+    """Its key."""
+    kafka_ssl_password: SecretStr | None = None
+    """The key's password."""
+    kafka_options: dict[str, Any] = Field(default_factory=dict, repr=False)
+    """Any other TLS or SASL setting of kafka-python, by its own name; in a variable, as JSON."""
+
+    @field_validator("home")
+    @classmethod
+    def _expand(cls, home: Path) -> Path:
+        return home.expanduser()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    def kafka_security(self) -> dict[str, object]:
+        """TLS and SASL settings by kafka-python's names."""
+        named = {
+            name.removeprefix("kafka_"): value.get_secret_value() if isinstance(value, SecretStr) else value
+            for name, value in self
+            if name.startswith(("kafka_security", "kafka_sasl", "kafka_ssl")) and value is not None
+        }
+        return self.kafka_options | named
+
+
+def load(**flags: Any) -> Settings:
+    """Flags, then SPINMETER_* variables, then spinmeter.toml in the working folder."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        faults = ("unknown" if f["type"] == "extra_forbidden" else f["msg"].lower() for f in error.errors())
+        names = (fault["loc"][0] for fault in error.errors())
+        raise SpinmeterError("; ".join(f"setting {n}: {f}" for n, f in zip(names, faults, strict=True))) from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SpinmeterError(f"{FILE} can't be read: {error}") from None
+    except ValueError as error:  # a variable that should hold JSON
+        raise SpinmeterError(str(error)) from None

@@ -1,0 +1,81 @@
+"""What `score` reads: a text file, an HTML file, a web page or standard input."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from consumers.detector.language import require_english
+from consumers.detector.sentences import Document, split
+from monitor.files.text import decode
+from storage.errors import BadInput
+from storage.records import whole_text
+
+MAX_FILE_BYTES = 15 * 2**20
+_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|!--|html|head|body|meta|title|article|div|h1|p)(?![\w@])", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    text: str
+    title: str
+    document: Document
+    url: str | None = None
+    published: str | None = None
+
+
+def read(name: str, *, lines: bool, timeout: float) -> Source:
+    if name.lower().startswith(("http://", "https://")):
+        return _download(name, lines, timeout)
+    try:
+        with Path(name).open("rb") if name != "-" else sys.stdin.buffer as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise BadInput(str(error.strerror).lower()) from error
+    if len(data) > MAX_FILE_BYTES:
+        raise BadInput(f"too large: over the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    text = decode(data)
+    if name.lower().endswith((".html", ".htm", ".xhtml")) or _HTML.match(text):
+        return _from_html(name, data, None, None, lines)
+    document = _split(text, lines, titled=True)
+    return Source(name, text, text[slice(*document.sentences[0])], document)
+
+
+def _download(address: str, lines: bool, timeout: float) -> Source:
+    import asyncio
+
+    from monitor.pages.client import Client, Response
+    from storage.addresses import clean, without_login
+
+    async def get() -> Response:
+        async with Client(timeout) as client:
+            return await client.get(address, trusted=address)
+
+    response = asyncio.run(get())
+    name, url = without_login(address), clean(response.url)
+    if response.headers.get("Content-Type", "").startswith("text/plain") and not _HTML.match(
+        text := decode(response.body)
+    ):
+        document = _split(text, lines, titled=True)
+        return Source(name, text, text[slice(*document.sentences[0])], document, url)
+    return _from_html(name, response.body, url, response.charset, lines)
+
+
+def _from_html(name: str, data: bytes, url: str | None, charset: str | None, lines: bool) -> Source:
+    from monitor.pages.extract import extract
+
+    page = extract(data, url, charset)
+    if page.reason:
+        raise BadInput(page.reason)
+    text = whole_text(page.title, page.body)
+    document = _split(text, lines, titled=bool(page.title))
+    return Source(name, text, page.title, document, url, page.published.isoformat() if page.published else None)
+
+
+def _split(text: str, lines: bool, *, titled: bool) -> Document:
+    document = split(text, lines=lines, titled=titled)
+    require_english(text)
+    return document

@@ -26,9 +26,13 @@ def sentence_logits(tokens: Tokens, logits: Floats) -> NDArray[np.float64]:
     return np.where(counts > 0, np.diff(sums[tokens.bounds]) / np.maximum(counts, 1), -20.0)
 
 
+def sentence_probabilities(card: Card, means: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Rounded before any threshold, so that a flag can be checked against the probability that is stored."""
+    return sigmoid(card.scale * means + card.shift).round(DIGITS)
+
+
 def decode(document: Document, tokens: Tokens, logits: Floats, card: Card, *, balanced: bool) -> list[Sentence]:
-    # Rounded before the threshold, so that a flag can be checked against the probability that is stored.
-    probabilities = sigmoid(card.scale * sentence_logits(tokens, logits) + card.shift).round(DIGITS).tolist()
+    probabilities = sentence_probabilities(card, sentence_logits(tokens, logits)).tolist()
     threshold = card.balanced_threshold if balanced else card.sentence_threshold
     in_span = sigmoid(logits[:, SPAN])
     sentences = []

@@ -22,14 +22,14 @@ def load(source: str) -> Detector:
     folder = _folder(source)
     card = Card.read(folder)
     try:
-        backend = _backend(source, folder, card)
+        runner = backend(source, folder, card)
     except SpinmeterError:
         raise
     except Exception as error:  # each library has its own for a damaged file
         raise SpinmeterError(f"can't load the model {source}: {str(error).partition(chr(10))[0]}") from error
-    if backend.device == "cpu" and _has_gpu():
+    if runner.device == "cpu" and _has_gpu():
         log.warning("a GPU is present, but %s runs on the CPU; `accurate`, with spinmeter[torch], can use it", source)
-    return Detector(f"{Path(lasting(source)).name}-{_digest(folder)}", card, backend)
+    return Detector(f"{Path(lasting(source)).name}-{_digest(folder)}", card, runner)
 
 
 def best_here() -> str:
@@ -51,7 +51,7 @@ def require_torch(work: str) -> None:
         raise SpinmeterError(f"{work} needs torch and transformers: install spinmeter with its [torch] extra")
 
 
-def _backend(source: str, folder: Path, card: Card) -> Backend:
+def backend(source: str, folder: Path, card: Card) -> Backend:
     if (folder / onnx_backend.FILE).exists():
         return onnx_backend.OnnxBackend(folder)
     require_torch(f"the model {source}")

@@ -57,7 +57,8 @@ class Network(torch.nn.Module):
         return network.eval()
 
     def save(self, folder: Path) -> None:
-        self.encoder.save_pretrained(folder)
+        """In half precision, which halves the files; the network is left in it."""
+        self.half().encoder.save_pretrained(folder)
         (folder / "README.md").unlink(missing_ok=True)  # peft's empty form
         if not isinstance(self.encoder, peft.PeftModel):
             tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=self.tokenizer)  # type: ignore[no-untyped-call]

@@ -1,5 +1,6 @@
 """Tokens, and the windows that pack sentences behind their title and context. Scoring and training share both."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -49,7 +50,7 @@ class Packer:
 
     def tokenise(self, document: Document) -> Tokens:
         pieces = [" " + document.plain[start:end] for start, end in document.sentences]
-        encodings = [self._tokenizer.encode(piece, add_special_tokens=False) for piece in pieces]
+        encodings = self._tokenizer.encode_batch(pieces, add_special_tokens=False)
         counts = [len(encoding) for encoding in encodings]
         ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), np.int64)
         offsets = np.fromiter(chain.from_iterable(chain.from_iterable(e.offsets for e in encodings)), np.int64)
@@ -63,25 +64,27 @@ class Packer:
         card, bounds = self._card, tokens.bounds
         if card.input != "windows":
             return [window for index in range(len(bounds) - 1) for window in self._pairs(tokens, index)]
-        title = tokens.ids[: min(bounds[1], card.title)]
         windows: list[Window] = []
-        first = sentence = 0
+        first = 0
         while first < bounds[-1]:
-            while bounds[sentence + 1] <= first:
-                sentence += 1
-            # The context is the sentence before or, inside a sentence too long for one window, its earlier part.
-            before = sentence if first > bounds[sentence] else sentence - 1
-            context = tokens.ids[max(bounds[before], first - card.context) : first] if before > 0 else title[:0]
-            room = card.window - 3 - len(title) - len(context)
+            room = card.window - len(self._lead(tokens, first)) - 1
             wanted = room if windows else int(room * first_share)
-            last = min(bounds[sentence + 1], first + room)
-            while sentence + 2 < len(bounds) and bounds[sentence + 2] - first <= wanted:
-                sentence += 1
-                last = bounds[sentence + 1]
-            ids = np.concatenate([[self._cls], title, [self._sep], context, tokens.ids[first:last], [self._sep]])
-            windows.append(Window(ids, 2 + len(title) + len(context), first, last))
-            first = last
+            # As many whole sentences as fit, but at least one, or as much of it as there is room for.
+            whole = max(bisect_right(bounds, first + wanted) - 1, bisect_right(bounds, first))
+            windows.append(self.window(tokens, first, min(bounds[whole], first + room)))
+            first = windows[-1].last
         return windows
+
+    def window(self, tokens: Tokens, first: int, last: int) -> Window:
+        lead = self._lead(tokens, first)
+        return Window(np.concatenate([lead, tokens.ids[first:last], [self._sep]]), len(lead), first, last)
+
+    def _lead(self, tokens: Tokens, first: int) -> Ints:
+        """`[CLS] title [SEP] context`. The context is the end of the sentence that the token before `first` is in."""
+        card, bounds = self._card, tokens.bounds
+        before = bisect_right(bounds, first - 1) - 1
+        context = tokens.ids[max(bounds[before], first - card.context) if before > 0 else first : first]
+        return np.concatenate([[self._cls], tokens.ids[: min(bounds[1], card.title)], [self._sep], context])
 
     def _pairs(self, tokens: Tokens, index: int) -> Iterator[Window]:
         """Hou and Chen's input: `[CLS] sentence [SEP] context [SEP]`, with the context cut first."""

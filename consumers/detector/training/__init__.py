@@ -1,0 +1,1 @@
+"""Training, distilling, evaluating and exporting detectors."""

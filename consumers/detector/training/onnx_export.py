@@ -1,0 +1,115 @@
+"""Writes a BERT or RoBERTa detector as an 8-bit ONNX graph: `input_ids` to `logits`, one window, no padding.
+
+The graph is written out rather than traced, because the choice of kernels is worth a quarter of the time.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import ArrayLike, NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from consumers.detector import onnx_backend
+from consumers.detector.network import Network
+from storage.errors import BadInput
+
+RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
+# Without VNNI, x86 adds pairs of products in 16 bits, which full 8-bit weights would overflow.
+WEIGHT_LEVELS = 63
+
+
+def write_onnx(network: Network, folder: Path) -> None:
+    config = network.encoder.config
+    is_plain = config.model_type in ("bert", "roberta") and config.hidden_act == "gelu"
+    if not is_plain or (network.card.head, network.card.input) != ("tokens", "windows"):
+        raise BadInput("only a BERT or RoBERTa with the tokens head on windows can be exported; others run on torch")
+    graph, body = _Graph(), network.encoder.base_model
+    hidden = graph.embed(
+        body.embeddings, first_position=config.pad_token_id + 1 if config.model_type == "roberta" else 0
+    )
+    for layer in body.encoder.layer:
+        own = layer.attention.self
+        # One product for the three, so that their input is quantised once.
+        joined = graph.linear(hidden, own.query, own.key, own.value)
+        parts = graph.nodes("Split", [joined], 3, axis=-1, num_outputs=3)
+        attended = graph.node("MultiHeadAttention", *parts, domain=RUNTIME, num_heads=config.num_attention_heads)
+        hidden = graph.add_and_norm(attended, hidden, layer.attention.output)
+        widened = graph.node("Gelu", graph.linear(hidden, layer.intermediate.dense), domain=RUNTIME)
+        hidden = graph.add_and_norm(widened, hidden, layer.output)
+    classifier = network.encoder.classifier
+    logits = graph.node("MatMul", hidden, graph.constant(_array(classifier.weight).T))
+    onnx.save(
+        graph.model(graph.node("Add", logits, graph.constant(_array(classifier.bias)))), folder / onnx_backend.FILE
+    )
+    network.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def constant(self, value: ArrayLike) -> str:
+        self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def nodes(self, operator: str, inputs: list[str], outputs: int, **attributes: object) -> list[str]:
+        names = [f"{operator}{len(self._nodes)}_{index}" for index in range(outputs)]
+        self._nodes.append(helper.make_node(operator, inputs, names, names[0], **attributes))  # type: ignore[arg-type]
+        return names
+
+    def node(self, operator: str, *inputs: str, **attributes: object) -> str:
+        return self.nodes(operator, list(inputs), 1, **attributes)[0]
+
+    def embed(self, embeddings: torch.nn.Module, first_position: int) -> str:
+        table = {name: _array(parameter) for name, parameter in embeddings.named_parameters()}
+        words, scales = _quantised(table["word_embeddings.weight"], 127)
+        rows = self.node("Cast", self.node("Gather", self.constant(words), "input_ids"), to=TensorProto.FLOAT)
+        rows = self.node("Mul", rows, self.node("Gather", self.constant(scales[:, None]), "input_ids"))
+        positions = table["position_embeddings.weight"][first_position:] + table["token_type_embeddings.weight"][0]
+        length = self.node("Shape", "input_ids", start=1)
+        used = self.node("Slice", self.constant(positions), self.constant([0]), length)
+        return self._norm(self.node("Add", rows, used), embeddings.get_submodule("LayerNorm"))
+
+    def linear(self, hidden: str, *layers: torch.nn.Module) -> str:
+        weight, bias = (
+            np.concatenate([_array(one.get_parameter(name)) for one in layers]) for name in ("weight", "bias")
+        )
+        levels, scales = _quantised(weight, WEIGHT_LEVELS)
+        inputs = self.constant(levels.T), self.constant(scales), "", self.constant(bias)
+        return self.node("DynamicQuantizeMatMul", hidden, *inputs, domain=RUNTIME)
+
+    def add_and_norm(self, hidden: str, residual: str, block: torch.nn.Module) -> str:
+        summed = self.node("Add", self.linear(hidden, block.get_submodule("dense")), residual)
+        return self._norm(summed, block.get_submodule("LayerNorm"))
+
+    def _norm(self, hidden: str, norm: torch.nn.Module) -> str:
+        """Spelt out, which is faster on the CPU than the runtime's own LayerNormalization."""
+        last = self.constant([-1])
+        centred = self.node("Sub", hidden, self.node("ReduceMean", hidden, last))
+        variance = self.node("ReduceMean", self.node("Mul", centred, centred), last)
+        spread = self.node("Sqrt", self.node("Add", variance, self.constant(np.array(norm.eps, np.float32))))
+        standard = self.node("Mul", centred, self.node("Reciprocal", spread))
+        weight, bias = (self.constant(_array(norm.get_parameter(name))) for name in ("weight", "bias"))
+        return self.node("Add", self.node("Mul", standard, weight), bias)
+
+    def model(self, logits: str) -> onnx.ModelProto:
+        inputs = [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])]
+        outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [1, "tokens", None])]
+        self._nodes[-1].output[0] = outputs[0].name = "logits"
+        graph = helper.make_graph(self._nodes, "detector", inputs, outputs, self._constants)
+        return helper.make_model(
+            graph, ir_version=9, opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(RUNTIME, 1)]
+        )
+
+
+def _array(tensor: torch.Tensor) -> NDArray[np.float32]:
+    return tensor.detach().float().numpy()
+
+
+def _quantised(rows: NDArray[np.float32], levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """With a scale for each row."""
+    scales = (np.maximum(np.abs(rows).max(axis=1), 1e-12) / levels).astype(np.float32)
+    return np.round(rows / scales[:, None]).astype(np.int8), scales

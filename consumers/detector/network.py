@@ -20,6 +20,8 @@ HEAD_FILE = "head.safetensors"
 # transformers warns that the classifier is new, which is the point, and draws its own progress bars.
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+# cuDNN's attention plans anew for every shape, and nearly every batch here has its own length.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def best_device() -> torch.device:

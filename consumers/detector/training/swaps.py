@@ -36,9 +36,8 @@ UNSEEN: dict[str, list[Name]] = {
 }
 # A comparison with these is a technique in itself.
 _MEANINGFUL = {"Hitler", "Adolf", "Stalin", "Mussolini", "Goebbels", "Mao", "Lenin", "Orwell", "God", "Christ", "Jesus"}
-_TITLED = re.compile(
-    r"\b(?:Sen\.|Rep\.|Gov\.|Senator|President|Minister|Mayor|Judge|said) ([A-Z][a-z]+) ([A-Z][a-zA-Z]+)"
-)
+_TITLE = r"Sen\.|Rep\.|Gov\.|Senator|President|Minister|Mayor|Judge|Speaker|Leader|Secretary|Chairman"
+_TITLED = re.compile(rf"\b(?:{_TITLE}) ([A-Z][a-z]+) ([A-Z][a-zA-Z]+)")
 _WORD = re.compile(r"U\.S\.|(?:United|Saudi|South|North|New) [A-Z]\w+|(?:left|right|center|far|Ocasio)-\w+|[A-Za-z]+")
 
 

@@ -1,6 +1,7 @@
 """Poll, handle, commit: the loop of every consumer."""
 
 import logging
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from threading import Event
@@ -43,9 +44,12 @@ def consume(stream: Stream, database: Database, handler: Handler[Item], stop: Ev
 def consume_through_outages(stream: Stream, database: Database, handler: Handler[Item], stop: Event) -> None:
     pause = 1
     while not stop.is_set():
+        started = time.monotonic()
         try:
             consume(stream, database, handler, stop)
         except Unavailable as error:
+            if time.monotonic() - started > LONGEST_PAUSE_SECONDS:  # it had recovered, so this is a new outage
+                pause = 1
             log.warning("%s; trying again in %d s", error, pause)
             stop.wait(pause)
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

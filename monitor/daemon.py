@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Coroutine
 from contextlib import nullcontext
@@ -50,27 +51,30 @@ def run_once(services: Services, roles: Collection[str], progress: Progress) -> 
 def run_forever(services: Services, roles: Collection[str]) -> None:
     """Until Ctrl-C or SIGTERM, or an error that waiting can't mend."""
 
+    pages: Counter[str] = Counter()
+    told = (0, 0)
+
+    def tell() -> None:
+        nonlocal told
+        counts = pages["read"], scoring.scorer.scored if scoring else 0
+        if counts != told:
+            told = counts
+            log.info("so far: %d articles fetched, %d scored here", *counts)
+
     async def fetch() -> None:
+        nonlocal pages
         async with open_fetcher(services) as fetcher:
-            told = (0, 0)
-
-            def tell() -> None:
-                nonlocal told
-                counts = fetcher.pages.outcomes["read"], scoring.scorer.scored if scoring else 0
-                if counts != told:
-                    told = counts
-                    log.info("so far: %d articles fetched, %d scored here", *counts)
-
-            await _watched(Schedule(fetcher).run(), scoring, tell, 5)
+            pages = fetcher.pages.outcomes
+            await Schedule(fetcher).run()
 
     with ScorerThread(services, through_outages=True) if "score" in roles else nullcontext() as scoring:
         if scoring:
             detector = scoring.scorer.detector
             log.info("scoring with %s on the %s", detector.name, "GPU" if detector.backend.device == "cuda" else "CPU")
-        if "fetch" in roles:
-            asyncio.run(fetch())
-        elif scoring:
-            scoring.run_forever()
+        try:
+            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), scoring, tell, 5))
+        finally:
+            tell()
 
 
 async def _watched(

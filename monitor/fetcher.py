@@ -20,6 +20,7 @@ from monitor.parsers import Parsers
 from monitor.services import Services
 from storage import entries, feeds, holds
 from storage.async_database import AsyncDatabase
+from storage.entries import Queue
 from storage.errors import Unavailable
 from storage.feeds import Feed
 
@@ -46,11 +47,14 @@ class Fetcher:
             # Pages are read even if their feed is down now.
             for feed_id in {feed.id, *read} - taken:
                 taken.add(feed_id)
-                group.create_task(self.pages.fetch_all(feed_id, WHENEVER))
+                for queue in await self.database.read(entries.queues_due, WHENEVER, feed_id):
+                    group.create_task(self.pages.fetch_all(queue, WHENEVER))
             return read
 
+        # Failing feeds go last, or they could hold all of a host's turns until they time out.
+        by_health = sorted(await self.database.read(feeds.every), key=lambda feed: feed.failures)
         async with asyncio.TaskGroup() as group:
-            visits = [group.create_task(visit(feed)) for feed in await self.database.read(feeds.every)]
+            visits = [group.create_task(visit(feed)) for feed in by_health]
         results = [task.result() for task in visits]
         return len(set().union(*results)), results.count([])
 
@@ -63,7 +67,7 @@ class Schedule:
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         self._tasks = asyncio.TaskGroup()
         self._polling: set[int] = set()
-        self._reading: set[int] = set()
+        self._reading: set[Queue] = set()
 
     async def run(self) -> None:
         async with self._tasks:
@@ -83,8 +87,7 @@ class Schedule:
             if feed_id not in busy:
                 self._polling.add(feed_id)
                 self._scheduler.add_job(self._start_poll, "date", [feed_id], run_date=due or now)
-        for feed_id in await database.read(entries.feeds_with_pages_due, now):
-            self._start_reading(feed_id)
+        await self._start_reading()
 
     async def _start_poll(self, feed_id: int) -> None:
         # Handed to the task group, since APScheduler would only log an error that should end the process.
@@ -94,13 +97,16 @@ class Schedule:
     async def _poll(self, feed_id: int) -> None:
         if feed := await self._fetcher.database.read(feeds.get, feed_id):
             for read in await self._fetcher.poller.poll(feed):
-                self._start_reading(read)
+                await self._start_reading(read)
 
-    def _start_reading(self, feed_id: int) -> None:
-        if feed_id not in self._reading:
-            self._reading.add(feed_id)
-            task = self._tasks.create_task(_patiently(self._fetcher.pages.fetch_all(feed_id, datetime.now(UTC))))
-            task.add_done_callback(lambda _: self._reading.discard(feed_id))
+    async def _start_reading(self, feed_id: int | None = None) -> None:
+        for queue in await self._fetcher.database.read(entries.queues_due, datetime.now(UTC), feed_id) - self._reading:
+            self._reading.add(queue)
+            self._tasks.create_task(self._read(queue))
+
+    async def _read(self, queue: Queue) -> None:
+        await _patiently(self._fetcher.pages.fetch_all(queue, datetime.now(UTC)))
+        self._reading.discard(queue)
 
 
 async def _patiently(work: Coroutine[None, None, None]) -> None:

@@ -10,7 +10,7 @@ from monitor.files.plain import plain_line
 from monitor.pages.opinion import is_opinion
 from storage import addresses
 from storage.errors import BadInput
-from storage.records import Article
+from storage.records import CLOCK_SKEW, Article
 from storage.stream import messages
 from storage.stream.protocol import ARTICLES, Message, Stream
 
@@ -41,7 +41,7 @@ def _messages(rows: Iterable[ArchiveRow | BadInput]) -> Iterator[Message | BadIn
 
 
 def _message(row: ArchiveRow, revised: datetime) -> Message | BadInput:
-    if row.published and row.published > revised:
+    if row.published and row.published > revised + CLOCK_SKEW:
         log.warning("%s: its date, %s, is in the future, so it is stored with none", row.where, row.published.date())
     first_line, _, rest = row.text.strip().partition("\n")
     repeats_title = row.title and plain_line(first_line).casefold() == row.title.casefold()

@@ -1,10 +1,12 @@
 """A pool of processes for parsing feeds and pages, which holds the interpreter lock too long for threads."""
 
 import asyncio
+import ctypes
 import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -15,6 +17,7 @@ from monitor.pages.failures import TryLater
 from storage.errors import BadInput
 
 LIMIT_SECONDS = 120
+CHECK_SECONDS = 0.25
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
@@ -23,6 +26,7 @@ Result = TypeVar("Result")
 class Parsers:
     def __init__(self, processes: int) -> None:
         self.processes = processes
+        self._closing = multiprocessing.RawValue(ctypes.c_bool)
         self._pool = self._start()
 
     async def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -41,14 +45,24 @@ class Parsers:
             raise TryLater("the process that was parsing it died") from error
 
     def close(self) -> None:
+        """Cuts short what is being parsed. Killing a worker instead could leave the pool waiting for half a result."""
+        self._closing.value = True
         self._pool.shutdown(cancel_futures=True)
 
     def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self.processes, multiprocessing.get_context("spawn"), initializer=_prepare)
+        return ProcessPoolExecutor(self.processes, multiprocessing.get_context("spawn"), _prepare, (self._closing,))
 
 
-def _prepare() -> None:
-    signal.signal(signal.SIGALRM, _give_up)
+_deadline = 0.0  # of the call that this worker is in
+
+
+def _prepare(closing: ctypes.c_bool) -> None:
+    def check(*_: object) -> None:
+        if closing.value or time.monotonic() > _deadline:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise _Overtime
+
+    signal.signal(signal.SIGALRM, check)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
@@ -62,12 +76,10 @@ class _Overtime(BaseException):
     """Not an Exception, which the parsers catch freely."""
 
 
-def _give_up(*_: object) -> None:
-    raise _Overtime
-
-
 def _call(work: Callable[[], Result]) -> Result:
-    signal.alarm(LIMIT_SECONDS)
+    global _deadline
+    _deadline = time.monotonic() + LIMIT_SECONDS
+    signal.setitimer(signal.ITIMER_REAL, CHECK_SECONDS, CHECK_SECONDS)
     try:
         return work()
     except _Overtime:
@@ -77,4 +89,4 @@ def _call(work: Callable[[], Result]) -> Result:
     except Exception as error:  # one strange page must not stop the daemon
         raise BadInput(f"can't be parsed: {error!r:.200}") from None
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_REAL, 0)

@@ -38,9 +38,6 @@ class ScorerThread:
         if self._work.done():
             self._work.result()
 
-    def run_forever(self) -> None:
-        self._work.result()
-
     def catch_up(self, progress: Callable[[int, int], None]) -> None:
         """Returns once all that is on the stream now has been scored, here or by another process."""
         mark = self._stream.mark(ARTICLES)

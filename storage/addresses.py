@@ -21,17 +21,20 @@ _MAYBE_TRACKING = re.compile(
 )
 _CHANNEL = re.compile(r"rss|atom|feed|social|twitter|facebook|newsletter|email|home|^amp$", re.IGNORECASE)
 _MIRROR = re.compile(r"^(?:(?:www\d?|m|amp|mobile)\.)+(?=[^.]+\.)")
+_NOT_A_HOST = re.compile(r"[\s\0]|.{256}")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
 
 def parse(address: str) -> URL:
     try:
         url = URL(address.strip())
-        if url.scheme in ("http", "https") and url.host and url.port and " " not in url.host:
+        if url.scheme in ("http", "https") and url.host and url.port and not _NOT_A_HOST.search(url.host):
             return url
     except ValueError:
         pass
-    raise BadInput(f"not an http or https address: {address[:200]!r}")
+    # Up to the last @, since an unescaped password is often why it can't be read.
+    shown = re.sub(r"(?:(?<=://)|^(?!.*://)).*@", "", address[:2000], count=1)
+    raise BadInput(f"not an http or https address: {shown[:200]!r}")
 
 
 def without_login(address: str) -> str:
@@ -41,7 +44,7 @@ def without_login(address: str) -> str:
 def clean(address: str) -> str:
     """Without login, tracking parameters or a place on the page."""
     parse(address)
-    rest, _, fragment = without_login(address.strip()).partition("#")
+    rest, _, fragment = without_login(address.strip()).replace(" ", "%20").partition("#")
     path, _, query = rest.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _tracks(pair))
     route = f"#{fragment}" if fragment.startswith(("!", "/")) else ""  # there, the fragment picks the page
@@ -50,6 +53,11 @@ def clean(address: str) -> str:
 
 def site(address: str) -> str:
     return _MIRROR.sub("", str(parse(address).host).rstrip("."))
+
+
+def host(url: URL) -> str:
+    """With its port: the unit of politeness."""
+    return f"{url.raw_host}:{url.port}"
 
 
 def key(address: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
-from storage.records import Article, storable
+from storage.records import CLOCK_SKEW, Article, storable
 from storage.tables import articles, scores
 
 
@@ -18,13 +18,17 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
     Call it in a transaction that is `alone`.
     """
     row = asdict(article) | {"reason": reason and storable(reason)}
-    if article.published and article.published > datetime.now(UTC):
-        row |= {"published": None, "published_source": None}
+    if article.published and article.published > (now := datetime.now(UTC)):
+        is_skew = article.published <= now + CLOCK_SKEW
+        row |= {"published": now} if is_skew else {"published": None, "published_source": None}
     stored = connection.execute(select(articles).where(articles.c.id == article.id)).first()
     if stored is None:
         connection.execute(insert(articles), row | {"earlier_titles": []})
         return True
     if (reason is None, article.revised) < (stored.reason is None, stored.revised):
+        if reason is None and article.title not in ("", stored.title, *stored.earlier_titles):  # it was overtaken
+            titles = [*stored.earlier_titles, article.title]
+            connection.execute(update(articles).where(articles.c.id == article.id), {"earlier_titles": titles})
         return False
     if (stored.title, stored.body) != (article.title, article.body):
         connection.execute(delete(scores).where(scores.c.article_id == article.id))

@@ -4,10 +4,11 @@ An entry is known by its link, since feeds change ids and share them.
 """
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
@@ -16,7 +17,7 @@ from storage import addresses
 from storage.database import upsert
 from storage.errors import BadInput
 from storage.records import Entry
-from storage.tables import entries, feeds
+from storage.tables import entries, feeds, sightings
 
 AT_A_TIME = 500
 # Some feeds restamp every entry at every request, so an entry that keeps changing is read ever less often.
@@ -37,6 +38,14 @@ class Waiting:
     attempts: int
     reads: int
     entry: Entry
+    shared: frozenset[str]  # which of `guid` and `published` another entry had too, so that they can't identify it
+
+
+class Queue(NamedTuple):
+    """One feed's pages on one host. Each is read by itself, so that a slow host delays no other."""
+
+    feed_id: int
+    host: str
 
 
 def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: datetime) -> int:
@@ -54,13 +63,15 @@ def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: da
             entries.c.feed_id == feed_id, entries.c.link_key.in_(keys[start : start + AT_A_TIME])
         )
         known |= {row.link_key: row for row in connection.execute(query)}
+    uses = Counter(clue for entry in by_key.values() for clue in _clues(entry))
     rows = [
         {
             "feed_id": feed_id,
             "link_key": key,
+            "host": addresses.host(addresses.parse(entry.link)),
             "fingerprint": fingerprint,
             "first_seen": now,
-            "entry": json.dumps(asdict(entry), default=datetime.isoformat),
+            "entry": _as_json(entry, [name for name, value in _clues(entry) if uses[name, value] > 1]),
             "due": _when_due(known.get(key), now),
             "attempts": 0,
             "reads": 0,
@@ -70,17 +81,20 @@ def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: da
     ]
     if rows:
         statement = upsert(connection, entries)
-        edited = {name: statement.excluded[name] for name in ("fingerprint", "entry", "due")}
+        edited = {name: statement.excluded[name] for name in ("host", "fingerprint", "entry", "due")}
         connection.execute(statement.on_conflict_do_update(index_elements=list(entries.primary_key), set_=edited), rows)
     return len(by_key) - len(known)
 
 
-def feeds_with_pages_due(connection: Connection, moment: datetime) -> list[int]:
-    return list(connection.scalars(select(entries.c.feed_id).where(entries.c.due <= moment).distinct()))
+def queues_due(connection: Connection, moment: datetime, feed_id: int | None = None) -> set[Queue]:
+    """Of one feed, or of all."""
+    query = select(entries.c.feed_id, entries.c.host).where(entries.c.due <= moment)
+    rows = connection.execute(query if feed_id is None else query.where(entries.c.feed_id == feed_id))
+    return {Queue(*row) for row in rows}
 
 
-def keys_due(connection: Connection, feed_id: int, moment: datetime) -> list[str]:
-    query = select(entries.c.link_key).where(entries.c.feed_id == feed_id, entries.c.due <= moment)
+def keys_due(connection: Connection, queue: Queue, moment: datetime) -> list[str]:
+    query = select(entries.c.link_key).filter_by(**queue._asdict()).where(entries.c.due <= moment)
     return list(connection.scalars(query.order_by(entries.c.attempts, entries.c.first_seen.desc())))
 
 
@@ -90,16 +104,22 @@ def waiting(connection: Connection, feed_id: int, link_key: str) -> Waiting | No
     row = connection.execute(query.where(entries.c.due.is_not(None))).first()
     if row is None:
         return None
-    entry = _ENTRY.validate_python(json.loads(row.entry))
+    stored = json.loads(row.entry)
+    entry, shared = _ENTRY.validate_python(stored["entry"]), frozenset(stored["shared"])
     return Waiting(
-        feed_id, row.url, row.outlet, link_key, row.fingerprint, row.first_seen, row.attempts, row.reads, entry
+        feed_id, row.url, row.outlet, link_key, row.fingerprint, row.first_seen, row.attempts, row.reads, entry, shared
     )
 
 
 def read_for_another_feed(connection: Connection, page: Waiting) -> bool:
-    """Whether the page is new to this feed only."""
+    """Whether its story is new to this feed only. Where the other feed gave no story, this one's text still may."""
     elsewhere = entries.c.link_key == page.link_key, entries.c.feed_id != page.feed_id, entries.c.reads > 0
-    return page.reads == 0 and bool(connection.scalar(select(exists().where(*elsewhere))))
+    gave_story = exists().where(sightings.c.link_key == page.link_key)
+    return page.reads == 0 and bool(connection.scalar(select(exists().where(*elsewhere) & gave_story)))
+
+
+def is_listed(connection: Connection, link_key: str) -> bool:
+    return bool(connection.scalar(select(exists().where(entries.c.link_key == link_key))))
 
 
 def finish(connection: Connection, page: Waiting) -> None:
@@ -116,6 +136,14 @@ def postpone(connection: Connection, page: Waiting, until: datetime) -> None:
 
 def _one(feed_id: int, link_key: str) -> tuple[ColumnElement[bool], ...]:
     return entries.c.feed_id == feed_id, entries.c.link_key == link_key
+
+
+def _clues(entry: Entry) -> list[tuple[str, object]]:
+    return [("guid", entry.guid), ("published", entry.published)]
+
+
+def _as_json(entry: Entry, shared: list[str]) -> str:
+    return json.dumps({"entry": asdict(entry), "shared": shared}, default=datetime.isoformat)
 
 
 def _fingerprint(entry: Entry) -> str:

@@ -1,7 +1,7 @@
 """Feeds, their outlets, their health and their history."""
 
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, or_, select, update
 
@@ -12,6 +12,7 @@ from storage.records import MAX_NAME, Subscription, storable
 from storage.tables import articles, feeds, outlets, polls
 
 MAX_ADDRESS_BYTES = 2_000  # PostgreSQL can't index much more
+HISTORY = timedelta(days=90)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,9 @@ def add(connection: Connection, wanted: Subscription) -> bool:
     url = wanted.url.strip()
     addresses.parse(url)
     if len(url.encode()) > MAX_ADDRESS_BYTES:
-        raise BadInput(f"{url[:60]}…: a feed's address may have {MAX_ADDRESS_BYTES:,} bytes at most")
+        raise BadInput(
+            f"{addresses.without_login(url)[:60]}…: a feed's address may have {MAX_ADDRESS_BYTES:,} bytes at most"
+        )
     outlet, group = _name(wanted.outlet), _name(wanted.group)
     feed = find(connection, url)
     if feed is None:
@@ -59,6 +62,9 @@ def add(connection: Connection, wanted: Subscription) -> bool:
         if feed:
             moved = articles.c.outlet == feed.outlet, articles.c.feed == addresses.without_login(url)
             connection.execute(update(articles).where(*moved).values(outlet=outlet))
+            if former_group := groups(connection).get(feed.outlet or ""):
+                inherited = {"name": outlet, "group_name": former_group}
+                connection.execute(upsert(connection, outlets).on_conflict_do_nothing(), inherited)
     return feed is None
 
 
@@ -116,16 +122,17 @@ def groups(connection: Connection) -> dict[str, str]:
 def outlet_for(connection: Connection, url: str, title: str) -> str:
     """A name for a feed that the user didn't name: its title, unless another site's feed goes by that."""
     site, title = addresses.site(url), " ".join(storable(title).split())[: MAX_NAME // 2]
-    namesakes = connection.scalars(select(feeds.c.url).where(feeds.c.outlet == title))
-    if any(addresses.site(other) != site for other in namesakes):
+    namesake = connection.scalar(select(feeds.c.url).where(feeds.c.outlet == title).order_by(feeds.c.id).limit(1))
+    if namesake and addresses.site(namesake) != site:
         title = f"{title} ({site})"
     return (title or site)[:MAX_NAME]
 
 
 def record(connection: Connection, feed: Feed, poll: Poll) -> None:
     """Saves the feed's state after a poll, and the poll's history row."""
-    connection.execute(update(feeds).where(feeds.c.id == feed.id).values(asdict(feed)))
+    connection.execute(update(feeds).where(feeds.c.id == feed.id), asdict(feed))
     connection.execute(insert(polls), asdict(poll) | {"feed_id": feed.id})
+    connection.execute(delete(polls).where(polls.c.feed_id == feed.id, polls.c.started < poll.started - HISTORY))
 
 
 def _name(given: str | None) -> str | None:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 DateSource = Literal["feed", "page", "first_seen", "archive"]
 Record = dict[str, Any]
 MAX_NAME = 200  # of an outlet or a group
+CLOCK_SKEW = timedelta(minutes=5)  # a date no further ahead than this is taken for the present
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -17,16 +17,17 @@ class Sighting:
     article_id: str
     canonical_key: str
     guid_key: str | None
+    time_key: str | None
     title_key: str
     sketch: bytes
-    seen: datetime
+    listed: datetime  # by the poll that first found the link
 
 
 def sharing_a_clue(connection: Connection, sighting: Sighting) -> list[Sighting]:
     found = []
-    for clue in ("link_key", "canonical_key", "guid_key", "title_key"):
+    for clue in ("link_key", "canonical_key", "guid_key", "time_key", "title_key"):
         if value := getattr(sighting, clue):
-            query = select(sightings).where(sightings.c[clue] == value).order_by(sightings.c.seen.desc())
+            query = select(sightings).where(sightings.c[clue] == value).order_by(sightings.c.listed.desc())
             found += [Sighting(*row) for row in connection.execute(query.limit(FOR_EACH_CLUE))]
     return found
 

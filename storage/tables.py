@@ -67,7 +67,7 @@ feeds = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     Column("url", Text, nullable=False, unique=True),
-    Column("moved_to", Text),
+    Column("moved_to", Text, index=True),
     Column("outlet", Text, index=True),
     Column("etag", Text),
     Column("last_modified", Text),
@@ -84,12 +84,13 @@ polls = Table(
     "polls",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("feed_id", ForeignKey("feeds.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("feed_id", ForeignKey("feeds.id", ondelete="CASCADE"), nullable=False),
     Column("started", Moment, nullable=False),
     Column("seconds", Double, nullable=False),
     Column("entries", Integer),
     Column("new_entries", Integer, nullable=False),
     Column("error", Text),
+    Index(None, "feed_id", "started"),
 )
 
 holds = Table(
@@ -104,6 +105,7 @@ entries = Table(
     metadata,
     Column("feed_id", ForeignKey("feeds.id", ondelete="CASCADE"), primary_key=True),
     Column("link_key", Text, primary_key=True, index=True),
+    Column("host", Text, nullable=False),
     Column("fingerprint", Text, nullable=False),
     Column("first_seen", Moment, nullable=False),
     Column("entry", Text),  # JSON, kept only while the page is still to be read
@@ -119,9 +121,10 @@ sightings = Table(
     Column("article_id", Text, nullable=False),
     Column("canonical_key", Text, nullable=False, index=True),
     Column("guid_key", Text, index=True),
+    Column("time_key", Text, index=True),
     Column("title_key", Text, nullable=False, index=True),
     Column("sketch", LargeBinary, nullable=False),
-    Column("seen", Moment, nullable=False),
+    Column("listed", Moment, nullable=False),
 )
 
 articles = Table(

@@ -79,6 +79,7 @@ def list_feeds(context: typer.Context, form: FormatOption = Format.text) -> None
 def remove(context: typer.Context, names: Annotated[list[str], typer.Argument(help="Addresses or outlets.")]) -> None:
     """Stop polling feeds. Their articles stay."""
     from storage import feeds
+    from storage.addresses import without_login
 
     with options.services(context) as services, services.database.write(alone=True) as connection:
         matches = {name: feeds.called(connection, name) for name in names}
@@ -86,7 +87,7 @@ def remove(context: typer.Context, names: Annotated[list[str], typer.Argument(he
         for feed_id in removed:
             feeds.remove(connection, feed_id)
     for name in (name for name, found in matches.items() if not found):
-        terminal.fail(f"{name} is no feed's address or outlet")
+        terminal.fail(f"{without_login(name)} is no feed's address or outlet")
     say(f"{counted(len(removed), 'feed')} removed.")
     raise typer.Exit(int(not all(matches.values())))
 

@@ -17,19 +17,18 @@ TRY_PAGE_TIMES = 10
 
 def interval(previous: float | None, listed: Sequence[Entry], new: int, now: datetime, shortest: float) -> float:
     """Seconds to wait: at first the time between its latest entries, then by what each poll finds."""
-    ages = sorted((now - date).total_seconds() for e in listed if (date := e.published or e.updated) and date <= now)[
-        :10
-    ]
     if previous is None:
+        dates = (entry.published or entry.updated for entry in listed)
+        ages = sorted((now - date).total_seconds() for date in dates if date and date <= now)[:10]
         seconds = ages[-1] / len(ages) if ages else 3 * shortest
     else:
         seconds = previous / (1 + new) if new else previous * 1.25
     return min(max(seconds, shortest), QUIETEST * shortest)
 
 
-def back_off(failures: int, shortest: float = FIRST_RETRY_SECONDS) -> float:
+def back_off(failures: int, first: float = FIRST_RETRY_SECONDS) -> float:
     """It stops growing, because a feed is never given up."""
-    return float(min(min(shortest, FIRST_RETRY_SECONDS) * 2 ** min(failures - 1, 20), LONGEST_RETRY_SECONDS))
+    return float(min(first * 2 ** min(failures - 1, 20), max(first, LONGEST_RETRY_SECONDS)))
 
 
 def after(now: datetime, seconds: float, not_before: datetime | None = None) -> datetime:

@@ -54,7 +54,9 @@ class Poller:
         found = await self._reader.discover(error.response, feed.url)
         if not found:
             return []
-        log.info("%s is a web page; following its feeds: %s", without_login(feed.url), ", ".join(found))
+        log.info(
+            "%s is a web page; following its feeds: %s", without_login(feed.url), ", ".join(map(without_login, found))
+        )
         return await self._database.write(_swap, feed, found)
 
     def _record(self, connection: Connection, feed_id: int, started: datetime, reading: Reading) -> None:

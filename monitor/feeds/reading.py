@@ -10,6 +10,7 @@ from monitor.feeds.formats import parse_feed
 from monitor.feeds.parsed import ParsedFeed, check_entry_count
 from monitor.pages.client import MAX_FEED_BYTES, Client, Response
 from monitor.parsers import Parsers
+from storage.addresses import without_login
 from storage.errors import BadInput
 from storage.feeds import MAX_ADDRESS_BYTES
 
@@ -42,8 +43,13 @@ class FeedReader:
             return reading
         index, children = reading.feed, reading.feed.sitemaps[:NEWEST_SITEMAPS]
         results = await asyncio.gather(*(self._try(child, trusted) for child in children))
+        results = [BadInput("it is an index too; add it by itself") if _is_index(r) else r for r in results]
         parts = [result for result in results if isinstance(result, ParsedFeed)]
-        troubles = [f"its sitemap {c}: {r}" for c, r in zip(children, results, strict=True) if isinstance(r, BadInput)]
+        troubles = [
+            f"its sitemap {without_login(child)}: {result}"
+            for child, result in zip(children, results, strict=True)
+            if isinstance(result, BadInput)
+        ]
         if not parts:
             raise BadInput(troubles[0])
         entries = tuple(entry for part in parts for entry in part.entries)
@@ -80,3 +86,7 @@ class FeedReader:
             return (await self._read_one(address, trusted)).feed
         except BadInput as error:
             return error
+
+
+def _is_index(result: ParsedFeed | BadInput | None) -> bool:
+    return isinstance(result, ParsedFeed) and bool(result.sitemaps)

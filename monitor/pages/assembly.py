@@ -1,14 +1,12 @@
 """Makes an article out of what the feed and the page say. No I/O."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from monitor.pages.extract import Page
 from monitor.pages.opinion import is_opinion
 from storage import addresses
 from storage.entries import Waiting
-from storage.records import Article, DateSource
-
-CLOCK_SKEW = timedelta(minutes=5)
+from storage.records import CLOCK_SKEW, Article, DateSource
 
 
 def assemble(waiting: Waiting, page: Page | None, address: str, body: str, now: datetime) -> Article:

@@ -16,7 +16,7 @@ from yarl import URL
 
 from monitor.pages.failures import TryLater
 from monitor.pages.guard import PrivateAddress, public_socket
-from monitor.pages.hosts import Host, host_key, retry_after
+from monitor.pages.hosts import Host, retry_after
 from storage import addresses
 from storage.errors import BadInput
 
@@ -76,7 +76,7 @@ class Client:
         seconds_left, moved_to, all_permanent = self._timeout, None, True
         for _ in range(MAX_REDIRECTS + 1):
             # The clock stands still in the queue, which is no fault of this request's.
-            async with self.hosts[host_key(url)].turn():
+            async with self.hosts[addresses.host(url)].turn():
                 started = time.monotonic()
                 session = self._trusting if url.host == own_host else self._guarded
                 reply, body = await self._request(session, url, headers, limit, seconds_left)
@@ -104,7 +104,7 @@ class Client:
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, PrivateAddress):
                 raise BadInput(f"refused: {url.host} is a private address, and not the feed's own host") from error
-            raise TryLater(f"can't connect to {host_key(url)}: {_cause(error)}") from error
+            raise TryLater(f"can't connect to {addresses.host(url)}: {_cause(error)}") from error
         except (aiohttp.InvalidURL, ValueError) as error:
             raise BadInput("not a valid address") from error
         except (aiohttp.ClientError, OSError) as error:
@@ -117,11 +117,11 @@ class Client:
         message = f"HTTP {reply.status} {responses.get(reply.status, '')}".strip()
         if reply.status not in (408, 425, 429) and reply.status < 500:
             raise BadInput(message)
-        host = self.hosts[host_key(url)]
+        host = self.hosts[addresses.host(url)]
         if until := retry_after(reply.headers.get("Retry-After", ""), datetime.now(UTC)):
             host.held_until = until = max(until, host.held_until or until)
             if self._on_hold:
-                await self._on_hold(host_key(url), until)
+                await self._on_hold(addresses.host(url), until)
         raise TryLater(message, until)
 
 

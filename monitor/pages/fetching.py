@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections import Counter, defaultdict
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from functools import partial
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
@@ -13,13 +15,13 @@ from monitor.pages.assembly import assemble
 from monitor.pages.client import Client
 from monitor.pages.extract import Page, extract, feed_text
 from monitor.pages.failures import TryLater
-from monitor.pages.hosts import IN_FLIGHT, host_key
+from monitor.pages.hosts import IN_FLIGHT
 from monitor.pages.identity import identify
 from monitor.pages.robots import Robots
 from monitor.parsers import Parsers
 from storage import addresses, articles, entries, sightings
 from storage.async_database import AsyncDatabase
-from storage.entries import Waiting
+from storage.entries import Queue, Waiting
 from storage.errors import BadInput
 from storage.stream import messages
 from storage.stream.protocol import ARTICLES, Stream
@@ -27,6 +29,7 @@ from storage.stream.protocol import ARTICLES, Stream
 log = logging.getLogger(__name__)
 
 PAGES_IN_MEMORY = 256
+SLOW_SECONDS = 1
 
 
 class PageFetcher:
@@ -42,16 +45,19 @@ class PageFetcher:
         self._room = asyncio.Semaphore(PAGES_IN_MEMORY)
         # Likewise for the parsers.
         self._parser_turns = asyncio.Semaphore(2 * parsers.processes)
+        # Feeds that list one link take turns, so that the second finds it read.
+        self._link_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def fetch_all(self, feed_id: int, due_by: datetime) -> None:
-        keys = await self._database.read(entries.keys_due, feed_id, due_by)
+    async def fetch_all(self, queue: Queue, due_by: datetime) -> None:
+        keys = await self._database.read(entries.keys_due, queue, due_by)
         self.outcomes["queued"] += len(keys)
-        queue = iter(keys)
+        left = iter(keys)
 
         async def work() -> None:
-            for key in queue:
-                waiting = await self._database.read(entries.waiting, feed_id, key)
-                self.outcomes[await self._fetch(waiting) if waiting else "known"] += 1
+            for key in left:
+                async with self._link_turns.setdefault(key, asyncio.Lock()):
+                    waiting = await self._database.write(_still_to_read, queue.feed_id, key)
+                    self.outcomes[await self._fetch(waiting) if waiting else "known"] += 1
 
         async with asyncio.TaskGroup() as group:
             for _ in keys[: 2 * IN_FLIGHT]:
@@ -61,10 +67,7 @@ class PageFetcher:
         link = waiting.entry.link
         page, address, reason = None, link, None
         try:
-            async with self._host_turns[host_key(addresses.parse(link))]:
-                if await self._database.read(entries.read_for_another_feed, waiting):
-                    await self._database.write(entries.finish, waiting)
-                    return "known"
+            async with self._host_turns[addresses.host(addresses.parse(link))]:
                 page, address = await self._read(waiting)
             reason = page.reason
         except BadInput as error:
@@ -87,11 +90,20 @@ class PageFetcher:
     async def _read(self, waiting: Waiting) -> tuple[Page, str]:
         admit = partial(self._robots.admit, trusted=waiting.feed_url)
         await admit(waiting.entry.link)
-        async with self._room:
-            response = await self._client.get(waiting.entry.link, trusted=waiting.feed_url, before_redirect=admit)
+        async with AsyncExitStack() as room:
+            await room.enter_async_context(self._room)
+            download = asyncio.create_task(
+                self._client.get(waiting.entry.link, trusted=waiting.feed_url, before_redirect=admit)
+            )
+            try:
+                if (await asyncio.wait([download], timeout=SLOW_SECONDS))[1]:
+                    await room.aclose()  # or enough slow hosts would fill it, and hold up all the others
+                response = await download
+            finally:
+                download.cancel()
             async with self._parser_turns:
                 page = await self._parsers.call(
-                    extract, response.body, response.url, response.charset, waiting.entry.title
+                    partial(extract, title=waiting.entry.title), response.body, response.url
                 )
         return page, response.url
 
@@ -107,8 +119,16 @@ class PageFetcher:
         if not body:
             raise BadInput(reason)
         article = assemble(waiting, page, address, body, datetime.now(UTC))
-        article = await self._database.write(identify, article, entry.guid, page.canonical if page else None)
+        article = await self._database.write(identify, article, waiting, page.canonical if page else None)
         await asyncio.to_thread(self._stream.publish, ARTICLES, [messages.encode(article)])
+
+
+def _still_to_read(connection: Connection, feed_id: int, link_key: str) -> Waiting | None:
+    waiting = entries.waiting(connection, feed_id, link_key)
+    if waiting and entries.read_for_another_feed(connection, waiting):
+        entries.finish(connection, waiting)
+        return None
+    return waiting
 
 
 def _leave_unread(

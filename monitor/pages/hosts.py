@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-from yarl import URL
-
 from monitor.dates import parse_date
 from monitor.pages.failures import TryLater
 
@@ -29,10 +27,6 @@ class Host:
                     raise TryLater(f"the site asked, with Retry-After, for no requests until {until}", self.held_until)
                 await asyncio.sleep(left.total_seconds())
             yield
-
-
-def host_key(url: URL) -> str:
-    return f"{url.raw_host}:{url.port}"
 
 
 def retry_after(header: str, now: datetime) -> datetime | None:

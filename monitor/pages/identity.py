@@ -4,31 +4,38 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from storage import addresses, articles, sightings, sketches
+from storage import addresses, articles, entries, sightings, sketches
+from storage.entries import Waiting
 from storage.errors import BadInput
 from storage.records import Article
 from storage.sightings import Sighting
 
-EDITED = 0.5  # the likeness of a text to itself after an edit
+# The likeness of a text to itself after each kind of change.
+REWRITTEN = 0.2
+EDITED = 0.5
 REPOSTED = 0.9
 
 
-def identify(connection: Connection, article: Article, guid: str | None, canonical: str | None) -> Article:
+def identify(connection: Connection, article: Article, waiting: Waiting, canonical: str | None) -> Article:
     """`article` comes with its link's key as its id. It goes with the id that it first had, at its best address."""
     address = addresses.clean(canonical) if canonical and _is_plausible(canonical, article.url) else article.url
+    guid = None if "guid" in waiting.shared else waiting.entry.guid
+    published = None if "published" in waiting.shared else waiting.entry.published
     new = Sighting(
         link_key=article.id,
         article_id=article.id,
         canonical_key=addresses.key(address),
         guid_key=guid and addresses.digest(article.outlet, guid),
+        time_key=addresses.digest(waiting.feed_url, str(published.timestamp())) if published else None,
         title_key=addresses.digest(article.outlet, article.title.casefold()),
         sketch=sketches.sketch(article.body),
-        seen=article.revised,
+        listed=waiting.first_seen,
     )
     earlier = sightings.sharing_a_clue(connection, new)
     article_id = next((old.article_id for old in earlier if _is_same(new, old)), article.id)
-    if any(old.canonical_key == new.canonical_key and old.article_id != article_id for old in earlier):
-        address = article.url  # the site gives that canonical address to other stories too
+    claimants = {old.article_id for old in earlier if old.canonical_key == new.canonical_key}
+    if claimants - {article_id} or (not claimants and entries.is_listed(connection, new.canonical_key)):
+        address = article.url  # that canonical address is another story's, or may be
     sightings.save(connection, replace(new, article_id=article_id))
     if article_id != article.id:
         articles.drop_unread(connection, article.id)
@@ -42,9 +49,13 @@ def _is_same(new: Sighting, old: Sighting) -> bool:
     same_title = new.title_key == old.title_key
     same_address = new.canonical_key == old.canonical_key
     same_guid = new.guid_key is not None and new.guid_key == old.guid_key
-    if same_address or same_guid:
-        return likeness >= EDITED or (same_address and same_title)
-    return same_title and likeness >= REPOSTED
+    same_time = new.time_key is not None and new.time_key == old.time_key
+    if same_address + same_guid + same_time >= 2:
+        return True
+    if same_title:
+        return likeness >= (REWRITTEN if same_address or same_guid or same_time else REPOSTED)
+    # Two headlines in one listing are two stories, even if they were written from one template.
+    return likeness >= (REPOSTED if new.listed == old.listed else EDITED)
 
 
 def _is_plausible(canonical: str, address: str) -> bool:
@@ -54,4 +65,5 @@ def _is_plausible(canonical: str, address: str) -> bool:
     except BadInput:
         return False
     below = actual.path.rstrip("/").removesuffix("/amp").startswith(claimed.path.rstrip("/") + "/")
-    return addresses.site(canonical) == addresses.site(address) and bool(claimed.query or not below)
+    same_port = claimed.port == actual.port or (claimed.is_default_port() and actual.is_default_port())
+    return addresses.site(canonical) == addresses.site(address) and same_port and bool(claimed.query or not below)

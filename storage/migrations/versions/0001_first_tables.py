@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("url", name="feeds_url_uq"),
         sqlite_autoincrement=True,
     )
+    op.create_index("feeds_moved_to_ix", "feeds", ["moved_to"])
     op.create_index("feeds_outlet_ix", "feeds", ["outlet"])
     op.create_table(
         "holds",
@@ -99,18 +100,21 @@ def upgrade() -> None:
         sa.Column("article_id", sa.Text(), nullable=False),
         sa.Column("canonical_key", sa.Text(), nullable=False),
         sa.Column("guid_key", sa.Text()),
+        sa.Column("time_key", sa.Text()),
         sa.Column("title_key", sa.Text(), nullable=False),
         sa.Column("sketch", sa.LargeBinary(), nullable=False),
-        sa.Column("seen", MOMENT, nullable=False),
+        sa.Column("listed", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("link_key", name="sightings_pk"),
     )
     op.create_index("sightings_canonical_key_ix", "sightings", ["canonical_key"])
     op.create_index("sightings_guid_key_ix", "sightings", ["guid_key"])
+    op.create_index("sightings_time_key_ix", "sightings", ["time_key"])
     op.create_index("sightings_title_key_ix", "sightings", ["title_key"])
     op.create_table(
         "entries",
         sa.Column("feed_id", SERIAL, nullable=False),
         sa.Column("link_key", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("first_seen", MOMENT, nullable=False),
         sa.Column("entry", sa.Text()),
@@ -134,7 +138,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name="polls_feed_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="polls_pk"),
     )
-    op.create_index("polls_feed_id_ix", "polls", ["feed_id"])
+    op.create_index("polls_feed_id_started_ix", "polls", ["feed_id", "started"])
     op.create_table(
         "scores",
         sa.Column("id", SERIAL, nullable=False),

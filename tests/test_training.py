@@ -180,6 +180,11 @@ def test_a_stopped_run_resumes_to_the_same_weights(base, corpus, tmp_path, monke
     assert all(torch.equal(whole[name], cut[name]) for name in whole)
 
 
+def test_a_recipe_can_drop_layers(base, corpus, tmp_path):
+    making.train(read_recipe("teacher", quick(base, "layers=1", "epochs=1")), corpus, tmp_path, quiet)
+    assert len(Network.load(tmp_path, Card.read(tmp_path)).encoder.bert.encoder.layer) == 1
+
+
 def test_a_model_is_never_overwritten(teacher, corpus):
     with pytest.raises(BadInput, match="not empty"):
         making.train(read_recipe("teacher"), corpus, teacher, quiet)

@@ -28,6 +28,8 @@ class Recipe(BaseModel):
     """Tokens of the title in a window."""
     context: int = Field(48, ge=0)
     """Tokens of context."""
+    layers: int | None = Field(None, ge=1)
+    """Keeps only this many of the encoder's lowest layers."""
     lora_rank: int = Field(0, ge=0)
     """Trains an adapter of this rank; 0 trains all weights."""
     seed: int = Field(1, ge=0)
@@ -84,6 +86,8 @@ def read_recipe(name: str, changes: Sequence[str] = ()) -> Recipe:
         raise BadInput(f"recipe {name}: the head {recipe.head} takes a sentence at a time, so input can't be windows")
     if recipe.input == "windows" and recipe.title + recipe.context + 8 > recipe.window:
         raise BadInput(f"recipe {name}: title and context leave no room in the window")
+    if recipe.layers and recipe.lora_rank:
+        raise BadInput(f"recipe {name}: an adapter needs its whole base, so lora_rank and layers can't both be set")
     if recipe.consistency and (recipe.input, recipe.head) != ("windows", "tokens"):
         raise BadInput(f"recipe {name}: consistency needs input = windows")
     return recipe

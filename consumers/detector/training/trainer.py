@@ -62,7 +62,8 @@ def fit(
 
 def _start(recipe: Recipe) -> Network:
     dropouts = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), recipe.dropout)
-    network = Network(recipe.base, recipe.card(), **dropouts)
+    depth = {"num_hidden_layers": recipe.layers} if recipe.layers else {}
+    network = Network(recipe.base, recipe.card(), **dropouts, **depth)
     network.encoder.classifier.bias.data = network.head.biases()
     if recipe.lora_rank:
         adapter = peft.LoraConfig(

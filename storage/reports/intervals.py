@@ -8,8 +8,9 @@ from dataclasses import astuple, dataclass
 from math import sqrt
 
 Z = 1.959964
-# With no flag at all, or nothing else, the articles show no spread to measure. This is a high figure for news.
-ASSUMED_CORRELATION = 0.2
+# Flags gather in few articles, so a sample with few flags has often missed those, and shows too little spread.
+ASSUMED_CORRELATION = 0.2  # a high figure for news
+ASSUMPTION_WEIGHT = 10  # it counts as much as this many flagged sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +30,11 @@ def interval(sums: Sums) -> tuple[float, float]:
     if articles < 2:
         return 0.0, 1.0
     rate = f / s
-    if f in (0, s):
-        design_effect = 1 + (ss / s - 1) * ASSUMED_CORRELATION
-    else:
-        variance = (ff - 2 * rate * sf + rate**2 * ss) / s**2 * articles / (articles - 1)
-        design_effect = max(1.0, variance / (rate * (1 - rate) / s))
+    evidence = min(f, s - f)
+    variance = (ff - 2 * rate * sf + rate**2 * ss) / s**2 * articles / (articles - 1)
+    measured = max(1.0, variance / (rate * (1 - rate) / s)) if evidence else 1.0
+    assumed = 1 + (ss / s - 1) * ASSUMED_CORRELATION
+    design_effect = measured + max(0, assumed - measured) * ASSUMPTION_WEIGHT / (ASSUMPTION_WEIGHT + evidence)
     size = s / design_effect * (Z / _student(articles - 1)) ** 2
     centre = rate + Z**2 / (2 * size)
     reach = Z * sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))

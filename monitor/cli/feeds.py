@@ -69,10 +69,7 @@ def list_feeds(context: typer.Context, form: FormatOption = Format.text) -> None
     else:
         from monitor.cli import views
 
-        shown = ("outlet", "url", "health", "last_poll", "entries", "waiting", "error")
-        timed = (row | {"last_poll": row["last_poll"] and f"{row['last_poll']:%Y-%m-%d %H:%M}"} for row in rows)
-        headers = ("Outlet", "Feed", "Health", "Polled (UTC)", "Entries", "To read", "Error")
-        views.table(headers, ([row[name] for name in shown] for row in timed), numbers=headers[4:6])
+        views.feeds(rows)
 
 
 @app.command()

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from rich import box
 from rich.console import Console
@@ -11,6 +13,8 @@ from rich.text import Text
 
 from monitor.cli.data import Row
 from monitor.cli.terminal import counted, tame
+
+_FIGURES = ("Articles", "Sentences", "Rate", "95% interval", "Own voice", "Unscored")
 
 
 @cache
@@ -68,24 +72,33 @@ def _sentence(text: str, sentence: Row) -> Text:
 
 
 def rates(rows: Sequence[Row], *, by_period: bool) -> None:
-    figures = ("Articles", "Sentences", "Flagged", "Rate", "95% interval", "Own voice", "Unscored")
-    table(
-        ["Outlet", *["Period"] * by_period, *figures],
-        (
-            [
-                row["outlet"],
-                *[row["period"] or "no date"] * by_period,
-                *(row[name] for name in ("articles", "sentences", "flagged")),
-                percent(row["rate"]),
-                f"{100 * row['low']:.1f}–{row['high']:.1%}" if row["articles"] else None,
-                percent(row["own_voice_rate"]),
-                row["unscored"],
-            ]
-            for row in rows
-        ),
-        numbers=figures,
-    )
+    """A trend has a table for each outlet, since a name and a period don't both fit in 80 columns."""
+    if by_period:
+        for outlet, periods in groupby(rows, itemgetter("outlet")):
+            console().print(tame(outlet), style="bold")
+            table(["Period", *_FIGURES], ([r["period"] or "no date", *_figures(r)] for r in periods), numbers=_FIGURES)
+            console().print()
+    else:
+        table(["Outlet", *_FIGURES], ([row["outlet"], *_figures(row)] for row in rows), numbers=_FIGURES)
+        console().print()
     if model := rows[0]["model"]:
-        console().print(
-            f"\nRate: the share of sentences that {model} flags. Own voice leaves quotations out.", style="dim"
-        )
+        console().print(f"Rate: share of sentences that {model} flags. Own voice omits quotations.", style="dim")
+
+
+def _figures(row: Row) -> list[object]:
+    interval = f"{100 * row['low']:.1f}–{row['high']:.1%}" if row["articles"] else None
+    shares = percent(row["rate"]), interval, percent(row["own_voice_rate"])
+    return [row["articles"], row["sentences"], *shares, row["unscored"]]
+
+
+def feeds(rows: Iterable[Row]) -> None:
+    """Not a table, which would fold addresses and errors."""
+    lines = Text()
+    for row in rows:
+        state = f"{row['entries']:,} listed, {row['waiting']:,} to read"
+        polled = row["last_poll"] and f"polled {row['last_poll']:%Y-%m-%d %H:%M} UTC, {state}"
+        name = row["outlet"] and row["outlet"] + (f" ({row['group']})" if row["group"] else "")
+        first, *others = filter(None, (name, row["url"], polled, row["error"]))
+        lines.append(f"{row['health']:9}", "bold red" if row["failures"] else "").append(f"{tame(first)}\n", "bold")
+        lines.append("".join(f"{'':9}{tame(line)}\n" for line in others))
+    console().print(lines, end="", soft_wrap=True)

@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests import services
 
+pytest_plugins = ["tests.web", "tests.stored", "tests.pipeline"]
+
 settings.register_profile("repeatable", derandomize=True, deadline=None)
 settings.load_profile("repeatable")
 

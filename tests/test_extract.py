@@ -139,19 +139,19 @@ ACCENTED = "Zoë Müller’s crêperie faces the “temporary” site – and pa
 
 
 @pytest.mark.parametrize(
-    ("written", "declared", "header"),
+    ("written", "declared"),
     [
-        ("utf-8", "utf-8", "iso-8859-1"),
-        ("utf-8", None, "iso-8859-1"),
-        ("cp1252", "windows-1252", "utf-8"),
-        ("cp1252", "iso-8859-1", None),
-        ("cp1252", None, "utf-8"),
-        ("utf-16", None, "no-such-charset"),
+        ("utf-8", "utf-8"),
+        ("utf-8", None),
+        ("cp1252", "windows-1252"),
+        ("cp1252", "iso-8859-1"),
+        ("cp1252", None),
+        ("utf-16", None),
     ],
 )
-def test_a_wrong_header_does_not_garble_the_text(written, declared, header):
+def test_the_charset_comes_from_the_page(written, declared):
     html = page(paragraphs([ACCENTED]), head=f"<meta charset={declared}>" if declared else "")
-    assert extract(html.encode(written), None, header).body == ACCENTED
+    assert extract(html.encode(written), None).body == ACCENTED
 
 
 @pytest.mark.parametrize("junk", [b"\x00", b"\x92", b"\x1b", b"\xc2\x81", b"&#0;", b"&#8;", b"&#xD800;"])

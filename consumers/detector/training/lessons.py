@@ -16,7 +16,7 @@ import torch
 from consumers.detector.card import SENTENCE
 from consumers.detector.training.examples import Example, Targets
 from consumers.detector.training.recipe import Recipe
-from consumers.detector.training.swaps import Swapper, listed, people
+from consumers.detector.training.swaps import Swapper, listed, people, with_invented
 from consumers.detector.windows import Ints, Packer, Tokens, Window, pad
 
 ARTICLES = 300
@@ -58,8 +58,8 @@ class Lessons(torch.utils.data.Dataset[Batch | None]):
         self._recipe, self._packer = recipe, packer
         self._examples, self._contrasts, self._gold = examples, contrasts, gold
         self._in_epoch = ceil(len(examples) / ARTICLES)
-        swaps_names = recipe.swaps or recipe.consistency
-        self._swapper = Swapper(listed(), people(e.document.plain for e in examples) if swaps_names else None)
+        texts = (example.document.plain for example in examples if recipe.swaps or recipe.consistency)
+        self._swapper = Swapper(listed(), with_invented(people(texts)))
 
     def __len__(self) -> int:
         return ceil(self._recipe.epochs * self._in_epoch)
@@ -114,7 +114,9 @@ class Lessons(torch.utils.data.Dataset[Batch | None]):
         return example.edited([edit for edit in edits if edges.isdisjoint(range(edit[0] + 1, edit[1]))])
 
     def _retitled(self, example: Example, random: Random) -> Example:
-        other = random.choice(self._examples).document
+        """Often a loaded one, since those are rare and pull hardest."""
+        drawn = random.choices(self._examples, k=random.choice((1, 20)))
+        other = max(drawn, key=lambda one: one.verdicts[0]).document
         example = example.edited([(*example.document.sentences[0], other.plain[slice(*other.sentences[0])])])
         return replace(example, verdicts=np.concatenate([np.full(1, np.nan, np.float16), example.verdicts[1:]]))
 

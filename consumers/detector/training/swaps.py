@@ -73,10 +73,22 @@ def people(texts: Iterable[str]) -> dict[str, list[Name]]:
     return {"first names": [(name,) for name in sorted(firsts)], "surnames": [(name,) for name in sorted(lasts)]}
 
 
+def with_invented(found: Mapping[str, Sequence[Name]]) -> dict[str, Sequence[Name]]:
+    """Adds parties, faiths and countries made from the surnames, so that a name's being rare means nothing."""
+    stems = [name[0] for name in found["surnames"]]
+    members = [stem + ("ist", "ite", "ian", "er")[number % 4] for number, stem in enumerate(stems)]
+    return {
+        **found,
+        "parties": [(member, f"{member}s", member) for member in members],
+        "religions": [(f"{stem}ism", one, one, f"{one}s") for stem, one in zip(stems, members, strict=True)],
+        "countries": [(f"{stem}ia", f"{stem}ian", f"{stem}ians") for stem in stems],
+    }
+
+
 class Swapper:
     def __init__(self, kinds: Mapping[str, Sequence[Name]], more: Mapping[str, Sequence[Name]] | None = None) -> None:
-        """Names in `more` are swapped too, and stand in for half of the names of their kind."""
-        self._pools = {kind: [names, (more or {}).get(kind) or names] for kind, names in kinds.items()}
+        """Names in `more` are swapped too, and stand in for a third of the names of their kind."""
+        self._pools = {kind: [names, names, (more or {}).get(kind) or names] for kind, names in kinds.items()}
         self._forms: dict[str, tuple[str, Name, int]] = {}
         for kind, pools in self._pools.items():
             for name in (name for pool in pools for name in pool):

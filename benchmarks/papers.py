@@ -48,7 +48,8 @@ def run(paper: str, changes: list[str], data: Path, kept: Path) -> None:
     out = kept.with_suffix("")
     shutil.rmtree(out, ignore_errors=True)
     making.train(read_recipe(paper, changes), data, out, quiet)
-    detector, figures = models.load(str(out)), {}
+    detector = models.load(str(out))
+    figures: dict[str, float] = {}
     for split in ("dev", "test"):
         found = evaluate(detector.card, try_on(detector, read_split(data, split), quiet))["figures"]
         figures |= {f"{split} {name}": figure["value"] for name, figure in found.items()}

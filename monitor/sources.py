@@ -39,7 +39,7 @@ def read(name: str, *, lines: bool, timeout: float) -> Source:
         raise BadInput(f"too large: over the limit of {MAX_FILE_BYTES // 2**20} MiB")
     text = decode(data)
     if name.lower().endswith((".html", ".htm", ".xhtml")) or _HTML.match(text):
-        return _from_html(name, data, None, None, lines)
+        return _from_html(name, data, None, lines)
     document = _split(text, lines, titled=True)
     return Source(name, text, text[slice(*document.sentences[0])], document)
 
@@ -61,13 +61,13 @@ def _download(address: str, lines: bool, timeout: float) -> Source:
     ):
         document = _split(text, lines, titled=True)
         return Source(name, text, text[slice(*document.sentences[0])], document, url)
-    return _from_html(name, response.body, url, response.charset, lines)
+    return _from_html(name, response.body, url, lines)
 
 
-def _from_html(name: str, data: bytes, url: str | None, charset: str | None, lines: bool) -> Source:
+def _from_html(name: str, data: bytes, url: str | None, lines: bool) -> Source:
     from monitor.pages.extract import extract
 
-    page = extract(data, url, charset)
+    page = extract(data, url)
     if page.reason:
         raise BadInput(page.reason)
     text = whole_text(page.title, page.body)

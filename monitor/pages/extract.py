@@ -40,8 +40,8 @@ class Page:
     opinion: bool = False
 
 
-def extract(html: bytes, url: str | None, charset: str | None = None, title: str = "") -> Page:
-    """`title` is the feed's headline. `charset`, the HTTP header's, is not heeded: servers send a default there."""
+def extract(html: bytes, url: str | None, title: str = "") -> Page:
+    """`title` is the feed's headline. The HTTP header's charset is not heeded: servers send a default there."""
     tree = load_html(html_to_unicode(None, html)[1])
     if tree is None:
         return Page(reason="not an HTML page")

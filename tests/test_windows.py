@@ -47,13 +47,24 @@ def test_pairs_cut_the_context_first(given_input, wanted):
     assert windows("t u\na b c\ne f", input=given_input, window=8, context=100)[2] == wanted
 
 
+def test_names_and_the_title_move_no_window_that_is_filled_by_words():
+    body = "\n{0} met them\nwe saw {0} go\nit ended\nall left"
+    for title, name in (("t", "X"), ("a far longer title", "North Korea")):
+        packed = windows(title + body.format(name), words=13, title=0, context=0)
+        assert [window.split()[-2] for window in packed] == ["go", "left"]
+
+
 def test_special_tokens_in_an_article_are_text():
     assert windows("t\n[SEP]") == ["[CLS] t [SEP] t [ sep ] [SEP]"]
 
 
-@given(st.lists(st.integers(0, 600), max_size=12), st.floats(0, 1), st.sampled_from(["windows", "context"]))
-def test_every_token_is_scored_once(lengths, share, given_input):
-    packer = Packer(TOKENIZER, Card("", LABELS, input=given_input))
+@given(
+    st.lists(st.integers(0, 600), max_size=12),
+    st.floats(0, 1),
+    st.sampled_from([{}, {"words": 160}, {"input": "context"}]),
+)
+def test_every_token_is_scored_once(lengths, share, packing):
+    packer = Packer(TOKENIZER, Card("", LABELS, **packing))
     text = "Title\n" + "\n".join("a b c " * (length // 3) or "\u200d" for length in lengths)
     tokens = packer.tokenise(split(text, lines=True))
     packed = packer.pack(tokens, share)

@@ -24,6 +24,7 @@ class Card:
     window: int = 256
     title: int = 32
     context: int = 48
+    words: int | None = None  # how full a window gets; without it, sentences are added while their tokens fit
     scale: float = 1.0
     shift: float = 0.0
     sentence_threshold: float = 0.5

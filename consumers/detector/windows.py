@@ -1,5 +1,6 @@
 """Tokens, and the windows that pack sentences behind their title and context. Scoring and training share both."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,11 @@ from consumers.detector.sentences import Document
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
+# A sentence's score depends a little on where its window starts. So windows are filled by a count of words that
+# leaves out the title and the names: a new headline, or another party's name, then moves no window.
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'-])[a-z]")
+_OTHER_WORDS_IN_A_SENTENCE = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
@@ -24,6 +30,7 @@ class Tokens:
     starts: Ints
     ends: Ints
     bounds: list[int]
+    words: list[int]  # like `bounds`, a running count
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +64,9 @@ class Packer:
         # Less the space in front of each piece.
         offsets = np.maximum(offsets.reshape(-1, 2) - 1, 0)
         origins = np.repeat([start for start, _ in document.sentences], counts)
-        return Tokens(ids, origins + offsets[:, 0], origins + offsets[:, 1], [0, *accumulate(counts)])
+        words = (len(_LOWER_CASE_WORD.findall(piece)) + _OTHER_WORDS_IN_A_SENTENCE for piece in pieces[1:])
+        starts, ends = origins + offsets[:, 0], origins + offsets[:, 1]
+        return Tokens(ids, starts, ends, [0, *accumulate(counts)], [0, 0, *accumulate(words)])
 
     def pack(self, tokens: Tokens, first_share: float = 1.0) -> list[Window]:
         """Every token lies in exactly one window. Training fills only `first_share` of the first, to shift the rest."""
@@ -68,10 +77,12 @@ class Packer:
         first = 0
         while first < bounds[-1]:
             room = card.window - len(self._lead(tokens, first)) - 1
-            wanted = room if windows else int(room * first_share)
-            # As many whole sentences as fit, but at least one, or as much of it as there is room for.
-            whole = max(bisect_right(bounds, first + wanted) - 1, bisect_right(bounds, first))
-            windows.append(self.window(tokens, first, min(bounds[whole], first + room)))
+            share, sentence = 1.0 if windows else first_share, bisect_right(bounds, first) - 1
+            fitting = bisect_right(bounds, first + room * (1.0 if card.words else share)) - 1
+            if card.words:
+                fitting = min(fitting, bisect_right(tokens.words, tokens.words[sentence] + card.words * share) - 1)
+            # At least one sentence, or as much of it as there is room for.
+            windows.append(self.window(tokens, first, min(bounds[max(fitting, sentence + 1)], first + room)))
             first = windows[-1].last
         return windows
 

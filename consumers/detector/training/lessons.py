@@ -80,6 +80,8 @@ class Lessons(torch.utils.data.Dataset[Batch | None]):
             inputs += random.sample(rewritten, round(recipe.contrastive * len(rewritten)))
         random.shuffle(inputs)
         inputs = inputs[: ceil(len(inputs) * min(1.0, recipe.epochs * self._in_epoch - number))]
+        if recipe.input == "windows":
+            inputs = _by_length(inputs, recipe.batch, random)
         return _batch(inputs) if inputs else None
 
     def _inputs(self, example: Example, random: Random) -> Iterator[list[_Input]]:
@@ -132,6 +134,14 @@ def _undersampled(inputs: list[list[_Input]], ratio: float, random: Random) -> l
     positives = [views for views in inputs if views[0].targets[:, SENTENCE].any()]
     negatives = [views for views in inputs if not views[0].targets[:, SENTENCE].any()]
     return positives + random.sample(negatives, min(len(negatives), round(ratio * len(positives))))
+
+
+def _by_length(inputs: list[list[_Input]], size: int, random: Random) -> list[list[_Input]]:
+    """Steps of like length, in random order, so that little time goes on padding."""
+    whole = len(inputs) - len(inputs) % size
+    ordered = sorted(inputs[:whole], key=lambda views: max(len(view.window.ids) for view in views))
+    starts = random.sample(range(0, whole, size), whole // size)
+    return [views for start in starts for views in ordered[start : start + size]] + inputs[whole:]
 
 
 def _batch(inputs: list[list[_Input]]) -> Batch:

@@ -23,7 +23,9 @@ class Recipe(BaseModel):
     input: Input = "windows"
     """Packed `windows`, or each `sentence`: alone, with the `title`, or with title and sentence before (`context`)."""
     window: int = Field(256, ge=16, le=448)
-    """Tokens in one input."""
+    """The most tokens in one input."""
+    words: int | None = Field(None, ge=1)
+    """Fills a window to this many words, not counting title and names; without it, as far as the tokens fit."""
     title: int = Field(32, ge=0)
     """Tokens of the title in a window."""
     context: int = Field(48, ge=0)
@@ -66,7 +68,7 @@ class Recipe(BaseModel):
     def card(self) -> Card:
         techniques = ["Unspecified"] if self.head == "cls" else TECHNIQUES
         labels = ["sentence", "span", *techniques]
-        return Card(self.base, labels, self.head, self.input, self.window, self.title, self.context)
+        return Card(self.base, labels, self.head, self.input, self.window, self.title, self.context, self.words)
 
 
 def read_recipe(name: str, changes: Sequence[str] = ()) -> Recipe:

@@ -108,6 +108,9 @@ def test_balanced_flags_sooner_and_finds_spans_anywhere():
     ("sentence", "logit", "marked", "quoted"),
     [
         ("a b c d e f “x”", 2, {"x": 3}, True),
+        ("a b c d e f “x”", 2, {"f": 1, "x": 3}, True),
+        ("a b c d e f “x”", 2, {"a": 0.1, "x": 3}, True),
+        ("a b c d e f “x”", 2, {"f": 3, "x": 1}, False),
         ("“a b c d e f” x", 2, {"x": 3}, False),
         ("“a b c d e f” x", 2, {"a": 3, "x": 3}, False),
         ("“a b c d e f” x", -2, {}, True),

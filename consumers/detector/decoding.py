@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consumers.detector.card import FIRST_TECHNIQUE, SENTENCE, SPAN, Card
-from consumers.detector.quotes import Range, covered
+from consumers.detector.quotes import Range, around, covered
 from consumers.detector.sentences import Document
 from consumers.detector.windows import Floats, Tokens
 from storage.records import Sentence, Span
 
+Run = tuple[slice, Range]  # its tokens and its characters
+
 DIGITS = 4
+FAINT = 0.7  # of the strongest token in the sentence; on dev, this tells quotes from own voice best
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -39,8 +42,8 @@ def decode(document: Document, tokens: Tokens, logits: Floats, card: Card, *, ba
     for index, ((start, end), probability) in enumerate(zip(document.sentences, probabilities, strict=True)):
         flagged = probability > threshold
         found = runs(document, tokens, index, in_span, card.span_threshold) if flagged or balanced else []
-        if flagged and not found and not balanced:
-            found = _strongest(document, tokens, index, in_span)
+        if flagged and not balanced:
+            found = _telling(document, tokens, found or _strongest(document, tokens, index, in_span), in_span)
         spans = tuple(
             Span(
                 *characters,
@@ -55,7 +58,7 @@ def decode(document: Document, tokens: Tokens, logits: Floats, card: Card, *, ba
 
 def runs(
     document: Document, tokens: Tokens, index: int, probabilities: NDArray[np.float64], threshold: float
-) -> list[tuple[slice, Range]]:
+) -> list[Run]:
     """A sentence's runs of tokens over the threshold, bridging gaps of one, as tokens and as whole words."""
     first, last = tokens.bounds[index : index + 2]
     passing = (first + np.flatnonzero(probabilities[first:last] > threshold)).tolist()
@@ -65,7 +68,7 @@ def runs(
             groups[-1][1] = token
         else:
             groups.append([token, token])
-    found: list[tuple[slice, Range]] = []
+    found: list[Run] = []
     for low, high in groups:
         start, end = _whole_words(document, index, int(tokens.starts[low]), int(tokens.ends[high]))
         if found and start < found[-1][1][1]:  # two runs in one word
@@ -76,9 +79,20 @@ def runs(
     return found
 
 
-def _strongest(
-    document: Document, tokens: Tokens, index: int, probabilities: NDArray[np.float64]
-) -> list[tuple[slice, Range]]:
+def _telling(document: Document, tokens: Tokens, found: list[Run], probabilities: NDArray[np.float64]) -> list[Run]:
+    """The runs that explain a flag. A faint one, or a word spilt over a quotation mark, would count as own voice."""
+    peaks = [run.start + int(probabilities[run].argmax()) for run, _ in found]
+    faint = FAINT * probabilities[peaks].max()
+    kept = []
+    for (run, (start, end)), peak in zip(found, peaks, strict=True):
+        if probabilities[peak] >= faint:
+            low, high = around(document.quotations, int(tokens.ends[peak]) - 1) or (start, end)
+            inside = max(start, low), min(end, high)
+            kept.append((run, inside if _WORD.search(document.plain, *inside) else (start, end)))
+    return kept
+
+
+def _strongest(document: Document, tokens: Tokens, index: int, probabilities: NDArray[np.float64]) -> list[Run]:
     """The words around a sentence's strongest token: those that come near it in strength."""
     first, last = tokens.bounds[index : index + 2]
     for token in (first + np.argsort(-probabilities[first:last])).tolist():

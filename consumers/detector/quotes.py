@@ -95,3 +95,9 @@ def covered(ranges: Sequence[Range], start: int, end: int) -> int:
             break
         total += min(end, ranges[index][1]) - max(start, ranges[index][0])
     return total
+
+
+def around(ranges: Sequence[Range], at: int) -> Range | None:
+    """The one of `ranges` that holds the character at `at`."""
+    index = bisect_right(ranges, at, key=lambda pair: pair[1])
+    return ranges[index] if index < len(ranges) and ranges[index][0] <= at else None

@@ -1,3 +1,4 @@
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from consumers.detector.sentences import split
 from consumers.detector.training import measures
 from consumers.detector.training.corpus import Labelled, read_split
+from consumers.detector.training.recipe import Recipe
 from consumers.detector.training.swaps import UNSEEN, Swapper, listed, people
 from storage.errors import BadInput
 from tests import tiny
@@ -57,3 +59,8 @@ def test_people_are_found_by_their_titles_but_unseen_names_stay_unseen():
     assert people([text]) == {"first names": [("Tammy",)], "surnames": [("Baldwin",)]}
     forms = {form for names in listed().values() for name in names for form in name}
     assert forms.isdisjoint(form for names in UNSEEN.values() for name in names for form in name)
+
+
+def test_the_manual_explains_every_key_of_a_recipe():
+    manual = (Path(__file__).parents[1] / "docs" / "training.md").read_text()
+    assert [key for key, field in Recipe.model_fields.items() if field.description not in manual] == []

@@ -10,23 +10,39 @@ import numpy as np
 
 SIZE = 96
 RUN = 5
+FEWEST_SAMPLES = 5  # fewer could agree by chance
 _WORD = re.compile(r"\w+")
 
 
-def sketch(text: str) -> bytes:
+def runs(text: str) -> set[str]:
     words = _WORD.findall(text.lower())
-    runs = (" ".join(words[at : at + RUN]) for at in range(max(1, len(words) - RUN + 1)))
-    hashes = np.fromiter((zlib.crc32(run.encode()) for run in runs), "<u4")
+    return {" ".join(words[at : at + RUN]) for at in range(max(1, len(words) - RUN + 1))}
+
+
+def sketch(text: str) -> bytes:
+    hashes = np.fromiter((zlib.crc32(run.encode()) for run in runs(text)), "<u4")
     return np.unique(hashes)[:SIZE].tobytes()
 
 
 def marks(sketched: bytes) -> list[int]:
-    """A few hashes to index by. Texts that share half of their runs share one of these 99 times in 100."""
-    return [int(mark) for mark in np.frombuffer(sketched, "<u4")[:8]]
+    """A few hashes to index by. Texts that share a quarter of their runs share one of these 99 times in 100."""
+    return [int(mark) for mark in np.frombuffer(sketched, "<u4")[:16]]
 
 
 def likeness(one: bytes, other: bytes) -> float:
     """An estimate of the shared runs as a share of all runs in either text."""
+    first, second = _samples(one, other)
+    return len(first & second) / len(first | second)
+
+
+def containment(one: bytes, other: bytes) -> float:
+    """An estimate of the shared runs as a share of those in the shorter text."""
+    first, second = _samples(one, other)
+    return len(first & second) / max(min(len(first), len(second)), FEWEST_SAMPLES)
+
+
+def _samples(one: bytes, other: bytes) -> tuple[set[int], set[int]]:
+    """Each text's part of the sketch that both would have together."""
     first, second = (set(np.frombuffer(sketched, "<u4").tolist()) for sketched in (one, other))
     sample = sorted(first | second)[:SIZE]
-    return len(first.intersection(second, sample)) / len(sample)
+    return first.intersection(sample), second.intersection(sample)

@@ -1,5 +1,7 @@
 """Links the copies of one text, such as wire copy that several outlets run, as one story."""
 
+import re
+
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from storage import sketches
@@ -7,8 +9,13 @@ from storage.addresses import digest
 from storage.records import Article
 from storage.tables import articles, story_marks
 
-SAME_STORY = 0.5  # outlets trim wire copy and add a paragraph of their own
+# Outlets trim wire copy and add a paragraph of their own.
+COPIED = 0.6  # of the shorter text
+LEAST_LIKENESS = 0.12  # or a standard paragraph that is published by itself would link every text that has it
+FEWEST_OWN_RUNS = 10
 CANDIDATES = 20
+
+_QUOTATION = re.compile(r'["“][^"“”\n]*["”]?|‘(?:[^‘’\n]|’(?=\w))*’')
 
 
 def link(connection: Connection, article: Article) -> None:
@@ -23,11 +30,24 @@ def link(connection: Connection, article: Article) -> None:
         .order_by(func.count().desc(), story_marks.c.article_id)
         .limit(CANDIDATES)
     )
-    others = connection.execute(select(articles.c.story, articles.c.sketch).where(articles.c.id.in_(sharing)))
-    alike = sorted({story for story, other in others if story and sketches.likeness(sketch, other) >= SAME_STORY})
+    others = connection.execute(select(articles.c.id, articles.c.sketch).where(articles.c.id.in_(sharing)))
+    near = [other.id for other in others if sketches.likeness(sketch, other.sketch) >= LEAST_LIKENESS]
+    texts = connection.execute(select(articles.c.story, articles.c.body).where(articles.c.id.in_(near))) if near else ()
+    alike = sorted({story for story, body in texts if story and _are_copies(article.body, body)})
     # A new name for each text, so that an article rewritten beyond recognition leaves its old story.
     story = alike[0] if alike else digest(article.id, sketch.hex())
     if alike[1:]:
         connection.execute(update(articles).where(articles.c.story.in_(alike[1:])).values(story=story))
     connection.execute(update(articles).where(articles.c.id == article.id), {"story": story, "sketch": sketch})
     connection.execute(insert(story_marks), [{"mark": mark, "article_id": article.id} for mark in marks])
+
+
+def _are_copies(one: str, other: str) -> bool:
+    """Quotations are left out, since two reporters can quote one statement at length."""
+    shorter, longer = sorted((one, other), key=len)
+    own = {
+        run for part in _QUOTATION.split(shorter) if len(part.split()) >= sketches.RUN for run in sketches.runs(part)
+    }
+    if len(own) < FEWEST_OWN_RUNS:
+        return sketches.runs(shorter) == sketches.runs(longer)
+    return len(own & sketches.runs(longer)) >= COPIED * len(own)

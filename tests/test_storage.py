@@ -138,6 +138,14 @@ def test_copies_are_one_story_until_one_is_rewritten(database):
     assert {r["outlet"] for r in exported(database) if r["syndicated"]} == {"Trimmed", "Extended"}
 
 
+def test_a_trimmed_copy_is_linked_and_a_shared_quotation_is_not(database):
+    wire, quotation = prose("wire", 40), f"“{' '.join(prose('statement', 20))}”"
+    texts = {"Wire": wire, "Cut": wire[:12], "One": [*prose(1, 3), quotation], "Two": [*prose(2, 9), quotation]}
+    for outlet, paragraphs in texts.items():
+        store(database, article(outlet, outlet=outlet, body="\n\n".join(paragraphs)))
+    assert {r["outlet"] for r in exported(database) if r["syndicated"]} == {"Wire", "Cut"}
+
+
 @pytest.fixture
 def feed(database):
     with database.write() as connection:

@@ -44,12 +44,20 @@ def _kept(stored: Row[Any], new: dict[str, Any]) -> dict[str, Any]:
     kept: dict[str, Any] = {"earlier_titles": [title for title in titles if title and title != new["title"]]}
     if stored.feed != new["feed"]:  # met again elsewhere, it stays with the outlet that had it first
         kept |= {"feed": stored.feed, "outlet": stored.outlet}
+    if stored.opinion and new["feed"]:  # only one of the feeds that list it may say so
+        kept["opinion"] = True
     # Feeds move a story's date when they edit it. Only a better source, or a corrected archive, changes ours.
-    rank = {None: 0, "first_seen": 1, "page": 2, "feed": 3, "archive": 3}
+    rank = {None: 0, "first_seen": 1, "feed_update": 2, "page": 3, "feed": 4, "archive": 4}
     corrected = stored.published_source == new["published_source"] == "archive"
     if stored.published and rank[new["published_source"]] <= rank[stored.published_source] and not corrected:
         kept |= {"published": stored.published, "published_source": stored.published_source}
     return kept
+
+
+def title_that_replaced(connection: Connection, article_id: str, title: str) -> str | None:
+    query = select(articles.c.title, articles.c.earlier_titles).where(articles.c.id == article_id)
+    stored = connection.execute(query).first()
+    return stored.title if stored and title in stored.earlier_titles else None
 
 
 def drop_unread(connection: Connection, article_id: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-DateSource = Literal["feed", "page", "first_seen", "archive"]
+DateSource = Literal["feed", "page", "feed_update", "first_seen", "archive"]
 Record = dict[str, Any]
 MAX_NAME = 200  # of an outlet or a group
 CLOCK_SKEW = timedelta(minutes=5)  # a date no further ahead than this is taken for the present
@@ -45,6 +45,7 @@ class Entry:
     content: str | None = None  # HTML: the fullest text that the feed carries, which may be only a teaser
     section: str | None = None
     authors: tuple[str, ...] = ()
+    opinion: bool = False  # by any of its categories
 
 
 @dataclass(frozen=True, slots=True)

@@ -153,6 +153,10 @@ def test_written_text_is_never_a_formula_and_reads_back(read):
     assert read(out.getvalue()) == [replace(ROW, title="=1+1")]
 
 
+def test_a_stray_byte_spoils_nothing_else():
+    assert decode("It’s a £5 tax — on Zoë’s caf".encode() + b"\xe9.") == "It’s a £5 tax — on Zoë’s café."
+
+
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"], include_characters="\r\n\t")))
 def test_unicode_text_is_decoded_exactly(text):

@@ -33,11 +33,12 @@ def test_real_feeds_give_their_expected_values(data):
     for expected in map(json.loads, lines):
         feed = parse_feed((data / "feeds" / expected["file"]).read_bytes(), expected.get("feed_url", URL))
         first = feed.entries[0]
+        date = first.published or first.updated
         assert expected == expected | {
             "entries": len(feed.entries),
             "first_title": first.title or None,
             "first_link": first.link,
-            "first_published": first.published and f"{first.published:%Y-%m-%dT%H:%M:%SZ}",
+            "first_published": date and f"{date:%Y-%m-%dT%H:%M:%SZ}",
         }
         assert pickle.loads(pickle.dumps(feed)) == feed
 
@@ -61,7 +62,8 @@ def test_atom_links_follow_xml_base_and_prefer_the_page():
         URL,
     )
     assert [e.link for e in feed.entries] == ["http://courier.test/2025/local/a", "http://courier.test/2025/b"]
-    assert (feed.entries[1].published, feed.entries[1].content) == (NINE, "<p>1 &lt; 2</p>")
+    assert (feed.entries[1].published, feed.entries[1].updated) == (None, NINE)
+    assert feed.entries[1].content == "<p>1 &lt; 2</p>"
 
 
 @pytest.mark.parametrize(

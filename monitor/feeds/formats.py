@@ -8,9 +8,10 @@ from itertools import islice
 
 from monitor.feeds.json_feed import read_json_feed
 from monitor.feeds.parsed import MAX_ENTRIES, ParsedFeed, check_entry_count
-from monitor.feeds.repair import MAX_BYTES, feed_text, mend_xml
+from monitor.feeds.repair import MAX_BYTES, mend_xml
 from monitor.feeds.rss import read_rss_or_atom
 from monitor.feeds.sitemaps import read_sitemap
+from monitor.files.charsets import to_text
 from monitor.files.text import GZIP_MARK
 from storage.errors import BadInput
 
@@ -26,7 +27,7 @@ _JSON_START = re.compile(r'[\s\ufeff\0]*(?=[{\[])|(?:(?!<(?:html|rss|feed|\?xml)
 
 def parse_feed(data: bytes, url: str, charset: str | None = None) -> ParsedFeed:
     """Reads RSS, Atom, JSON Feed or a sitemap fetched from `url`. `charset` is the one that the server named."""
-    text = feed_text(_gunzip(data) if data.startswith(GZIP_MARK) else data, charset)
+    text = to_text(_gunzip(data) if data.startswith(GZIP_MARK) else data, charset)
     if start := _JSON_START.match(text):
         return read_json_feed(text[start.end() :], url)
 

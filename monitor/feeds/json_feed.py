@@ -5,6 +5,7 @@ import json
 from monitor.dates import parse_date
 from monitor.feeds.parsed import ParsedFeed, check_entry_count, distinct_names, text_as_html
 from monitor.files.plain import plain_line, web_address, without_controls
+from monitor.pages.opinion import is_opinion
 from storage.errors import BadInput
 from storage.records import Entry
 
@@ -25,19 +26,19 @@ def read_json_feed(text: str, url: str) -> ParsedFeed:
 
 def _entry(item: object, url: str, feed_authors: tuple[str, ...]) -> Entry:
     guid = _text(item, "id")
-    updated = parse_date(_text(item, "date_modified"))
     tags = distinct_names(tag for tag in _list(item, "tags") if isinstance(tag, str))
     return Entry(
         link=web_address(_text(item, "url"), url) or web_address(guid) or web_address(_text(item, "external_url")),
         guid=guid or None,
         title=plain_line(_text(item, "title")),
-        published=parse_date(_text(item, "date_published")) or updated,
-        updated=updated,
+        published=parse_date(_text(item, "date_published")),
+        updated=parse_date(_text(item, "date_modified")),
         content=_text(item, "content_html")
         or text_as_html(_text(item, "content_text") or _text(item, "summary"))
         or None,
         section=tags[0] if tags else None,
         authors=_authors(item) or feed_authors,
+        opinion=any(is_opinion(None, tag) for tag in tags),
     )
 
 

@@ -13,6 +13,8 @@ LONGEST_RETRY_SECONDS = 6 * 3600
 BELIEVE_UNCHANGED_TIMES = 3
 TRY_PAGE_FOR = timedelta(days=7)
 TRY_PAGE_TIMES = 10
+LOOK_AGAIN_TIMES = 6
+LOOK_AGAIN_SECONDS = 300
 
 
 def interval(previous: float | None, listed: Sequence[Entry], new: int, now: datetime, shortest: float) -> float:
@@ -42,6 +44,11 @@ def conditions(feed: Feed) -> dict[str, str]:
         return {}
     headers = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified}
     return {name: value for name, value in headers.items() if value}
+
+
+def next_look(attempts: int, now: datetime) -> datetime | None:
+    """For a page that says it isn't there: a feed can be ahead of its site, and maintenance ends."""
+    return after(now, back_off(attempts + 1, LOOK_AGAIN_SECONDS)) if attempts < LOOK_AGAIN_TIMES else None
 
 
 def gives_up_page(attempts: int, first_seen: datetime, now: datetime) -> bool:

@@ -1,6 +1,7 @@
 """One poll of one feed: read it, queue its new entries, and say when to come back."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -14,7 +15,7 @@ from storage.addresses import without_login
 from storage.async_database import AsyncDatabase
 from storage.errors import BadInput
 from storage.feeds import MAX_ADDRESS_BYTES, Feed, Poll
-from storage.records import Subscription, storable
+from storage.records import Entry, Subscription, storable
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,10 @@ class Poller:
             return []
         if reading.trouble:
             log.warning("%s: %s", without_login(feed.url), reading.trouble)
+        if reading.feed and (skipped := _without_own_link(reading.feed.entries)):
+            log.warning(
+                "%s: skipped %d of its entries, for want of a link of their own", without_login(feed.url), skipped
+            )
         await self._database.write(self._record, feed.id, started, reading)
         return [feed.id]
 
@@ -94,6 +99,11 @@ class Poller:
             feed, last_poll=started, next_poll=next_poll, failures=feed.failures + 1, error=storable(str(error))
         )
         feeds.record(connection, feed, Poll(started, (now - started).total_seconds(), None, 0, feed.error))
+
+
+def _without_own_link(listed: Sequence[Entry]) -> int:
+    headlines = {(entry.link, entry.title) for entry in listed}
+    return len(headlines) - len({link for link, _ in headlines if link})
 
 
 def _swap(connection: Connection, page: Feed, found: dict[str, str]) -> list[Feed]:

@@ -1,22 +1,12 @@
-"""Mends the faults that real feeds have, so that one bad byte or ampersand spoils nothing around it."""
+"""Mends the faults that real feeds have, so that one bad character or ampersand spoils nothing around it."""
 
-import codecs
 import html
 import re
-from contextlib import suppress
 from html.entities import html5
-
-from bs4.dammit import EncodingDetector
 
 from storage.errors import BadInput
 
 MAX_BYTES = 50_000_000
-
-# A byte that isn't UTF-8 is nearly always Windows-1252, pasted in from a word processor.
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(0x80, 0x100)}
-_DECLARED_CHARSET = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.:-]+)""", re.IGNORECASE)
-# Publishers name the small character set and use its larger relative, as browsers allow.
-_SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITY_DECLARATION = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*+)"|'([^']*+)')""")
@@ -27,27 +17,6 @@ _FAULT = re.compile(
     r"|<(?![^\W\d]|[/!?])",
     re.DOTALL,
 )
-
-
-def feed_text(data: bytes, charset: str | None) -> str:
-    """The bytes outrank the feed's declaration, which outranks the server's `charset`: either label may be wrong."""
-    data, marked = EncodingDetector.strip_byte_order_mark(data)
-    wide = marked or {b"<\0?\0": "utf-16le", b"\0<\0?": "utf-16be"}.get(data[:4])
-    if wide and wide != "utf-8":
-        return data.decode(wide, "replace")
-    text = data.decode("utf-8", "surrogateescape")
-    strays = len(data) - len(text.encode("utf-8", "ignore"))
-    if not strays:
-        return text
-    well_formed = len(text) - len(text.encode("ascii", "ignore")) - strays
-    if strays > well_formed:
-        declared = _DECLARED_CHARSET.search(data, 0, 4096)
-        for label in (declared[1].decode() if declared else "", charset or ""):
-            with suppress(LookupError, ValueError):
-                name = codecs.lookup(label).name
-                if not name.startswith(("utf", "ascii")):
-                    return data.decode(_SUPERSETS.get(name, name), "replace")
-    return text.translate(_STRAY_BYTES)
 
 
 def mend_xml(element: str, prolog: str) -> str:

@@ -9,6 +9,7 @@ import feedparser
 from monitor.dates import parse_date
 from monitor.feeds.parsed import ParsedFeed, distinct_names, text_as_html
 from monitor.files.plain import plain_line, web_address, without_controls
+from monitor.pages.opinion import is_opinion
 from storage.errors import BadInput
 from storage.records import Entry
 
@@ -31,23 +32,26 @@ def read_rss_or_atom(xml: str, url: str) -> ParsedFeed:
     if not (parsed.get("version") or parsed.entries):
         raise BadInput("this is XML, but not RSS or Atom")
     # Plain dicts, because feedparser's own answers for a missing key with another key's value.
-    entries = (_entry(dict(entry.items()), url) for entry in parsed.entries)
+    is_atom = parsed.get("version", "").startswith("atom")
+    entries = (_entry(dict(entry.items()), url, is_atom) for entry in parsed.entries)
     return ParsedFeed(plain_line(_text(parsed.feed, "title")), tuple(entries))
 
 
-def _entry(entry: dict[str, Any], url: str) -> Entry:
+def _entry(entry: dict[str, Any], url: str, is_atom: bool) -> Entry:
     # The dates are read from their text: feedparser's own readings are sometimes silently wrong.
     updated = parse_date(_text(entry, "updated"))
+    published = parse_date(_text(entry, "published")) or parse_date(_text(entry, "created"))
     sections = distinct_names(tag.get("label") or tag.get("term") or "" for tag in entry.get("tags", ()))
     return Entry(
         link=_link(entry, url),
         guid=without_controls(_text(entry, "id")) or None,
         title=plain_line(_text(entry, "title")),
-        published=parse_date(_text(entry, "published")) or parse_date(_text(entry, "created")) or updated,
+        published=published or (None if is_atom else updated),  # feedparser files the `dc:date` of RSS as an update
         updated=updated,
         content=_content(entry),
         section=sections[0] if sections else None,
         authors=distinct_names(_text(author, "name") for author in entry.get("authors", ())),
+        opinion=any(is_opinion(None, section) for section in sections),
     )
 
 

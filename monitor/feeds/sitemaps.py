@@ -29,12 +29,14 @@ def read_sitemap(xml: str, url: str) -> ParsedFeed:
 
 def _entry(page: etree._Element, url: str) -> Entry:
     genres = _text(page, "news/genres").lower()
+    opinion = "opinion" in genres or "oped" in genres
     return Entry(
         link=web_address(_text(page, "loc"), url),
         title=plain_line(_text(page, "news/title")),
         published=parse_date(_text(page, "news/publication_date")),
         updated=parse_date(_text(page, "lastmod")),
-        section="Opinion" if "opinion" in genres or "oped" in genres else None,
+        section="Opinion" if opinion else None,
+        opinion=opinion,
     )
 
 

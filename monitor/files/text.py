@@ -1,14 +1,12 @@
 """A user's file as text."""
 
-import codecs
 import gzip
 import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
+from monitor.files.charsets import to_text
 from storage.errors import BadInput
 
 GZIP_MARK = b"\x1f\x8b"
@@ -18,10 +16,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, without its byte-order mark and with its line ends as they are."""
-    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # an empty file; the library misreads it
-        return ""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    """Without its byte-order mark, and with its line ends as they are."""
+    text = to_text(data)
     start = text[:8192]
     if len(_BINARY.findall(start)) > 2 + len(start) // 50:  # a stray control character is still text
         raise BadInput("not a text file; save it as UTF-8 text or CSV")

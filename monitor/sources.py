@@ -40,8 +40,7 @@ def read(name: str, *, lines: bool, timeout: float) -> Source:
     text = decode(data)
     if name.lower().endswith((".html", ".htm", ".xhtml")) or _HTML.match(text):
         return _from_html(name, data, None, lines)
-    document = _split(text, lines, titled=True)
-    return Source(name, text, text[slice(*document.sentences[0])], document)
+    return _from_text(name, text, None, lines)
 
 
 def _download(address: str, lines: bool, timeout: float) -> Source:
@@ -59,17 +58,24 @@ def _download(address: str, lines: bool, timeout: float) -> Source:
     if response.headers.get("Content-Type", "").startswith("text/plain") and not _HTML.match(
         text := decode(response.body)
     ):
-        document = _split(text, lines, titled=True)
-        return Source(name, text, text[slice(*document.sentences[0])], document, url)
-    return _from_html(name, response.body, url, lines)
+        return _from_text(name, text, url, lines)
+    return _from_html(name, response.body, url, lines, response.charset)
 
 
-def _from_html(name: str, data: bytes, url: str | None, lines: bool) -> Source:
+def _from_text(name: str, text: str, url: str | None, lines: bool) -> Source:
+    document = _split(text, lines, titled=True)
+    return Source(name, text, text[slice(*document.sentences[0])], document, url)
+
+
+def _from_html(name: str, data: bytes, url: str | None, lines: bool, charset: str | None = None) -> Source:
     from monitor.pages.extract import extract
+    from monitor.pages.redirects import LEADS_AWAY, leads_away
 
-    page = extract(data, url)
+    page = extract(data, url, charset=charset)
     if page.reason:
         raise BadInput(page.reason)
+    if url and leads_away(name, url, page):
+        raise BadInput(LEADS_AWAY)
     text = whole_text(page.title, page.body)
     document = _split(text, lines, titled=bool(page.title))
     return Source(name, text, page.title, document, url, page.published.isoformat() if page.published else None)

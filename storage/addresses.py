@@ -17,7 +17,7 @@ _TRACKING = re.compile(
 )
 # These name the article on some sites, so they go only when their value names a channel.
 _MAYBE_TRACKING = re.compile(
-    r"source|src|from|via|mod|partner|feed|feedtype|cid|emc|origin|outputtype|campaign|share", re.I
+    r"ref|source|src|from|via|mod|partner|feed|feedtype|cid|emc|origin|outputtype|campaign|share", re.I
 )
 _CHANNEL = re.compile(r"rss|atom|feed|social|twitter|facebook|newsletter|email|home|^amp$", re.IGNORECASE)
 _MIRROR = re.compile(r"^(?:(?:www\d?|m|amp|mobile)\.)+(?=[^.]+\.)")
@@ -55,6 +55,11 @@ def site(address: str) -> str:
     return _MIRROR.sub("", str(parse(address).host).rstrip("."))
 
 
+def is_above(upper: URL, page: URL) -> bool:
+    """Whether `upper` is the home page, or a section that holds `page`."""
+    return not upper.query and page.path.rstrip("/").removesuffix("/amp").startswith(upper.path.rstrip("/") + "/")
+
+
 def host(url: URL) -> str:
     """With its port: the unit of politeness."""
     return f"{url.raw_host}:{url.port}"
@@ -74,6 +79,4 @@ def digest(*parts: str) -> str:
 
 def _tracks(pair: str) -> bool:
     name, _, value = pair.partition("=")
-    if name.lower() == "ref":
-        return not any(map(str.isdigit, value)) or bool(_CHANNEL.search(value))
     return bool(_TRACKING.fullmatch(name) or (_MAYBE_TRACKING.fullmatch(name) and _CHANNEL.search(value)))

@@ -4,8 +4,9 @@ An entry is known by its link, since feeds change ids and share them.
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ class Waiting:
     attempts: int
     reads: int
     entry: Entry
-    shared: frozenset[str]  # which of `guid` and `published` another entry had too, so that they can't identify it
+    shared: frozenset[str]  # which of `link`, `guid` and `published` another entry had too
 
 
 class Queue(NamedTuple):
@@ -50,12 +51,7 @@ class Queue(NamedTuple):
 
 def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: datetime) -> int:
     """Queues the entries that are new or edited, and counts the new ones."""
-    by_key: dict[str, Entry] = {}
-    for entry in listed:
-        try:
-            by_key.setdefault(addresses.key(entry.link), entry)
-        except BadInput:
-            continue  # with no web address it names no article
+    by_key, sharing_a_page = _by_key(listed)
     keys = list(by_key)
     known: dict[str, Row[Any]] = {}
     for start in range(0, len(keys), AT_A_TIME):
@@ -64,6 +60,11 @@ def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: da
         )
         known |= {row.link_key: row for row in connection.execute(query)}
     uses = Counter(clue for entry in by_key.values() for clue in _clues(entry))
+
+    def shared(key: str, entry: Entry) -> list[str]:
+        names = [name for name, value in _clues(entry) if uses[name, value] > 1]
+        return [*names, "link"] if key in sharing_a_page else names
+
     rows = [
         {
             "feed_id": feed_id,
@@ -71,7 +72,7 @@ def offer(connection: Connection, feed_id: int, listed: Sequence[Entry], now: da
             "host": addresses.host(addresses.parse(entry.link)),
             "fingerprint": fingerprint,
             "first_seen": now,
-            "entry": _as_json(entry, [name for name, value in _clues(entry) if uses[name, value] > 1]),
+            "entry": _as_json(entry, shared(key, entry)),
             "due": _when_due(known.get(key), now),
             "attempts": 0,
             "reads": 0,
@@ -113,8 +114,10 @@ def waiting(connection: Connection, feed_id: int, link_key: str) -> Waiting | No
 
 def read_for_another_feed(connection: Connection, page: Waiting) -> bool:
     """Whether its story is new to this feed only. Where the other feed gave no story, this one's text still may."""
+    if page.entry.opinion:  # which the other feed may not have said
+        return False
     elsewhere = entries.c.link_key == page.link_key, entries.c.feed_id != page.feed_id, entries.c.reads > 0
-    gave_story = exists().where(sightings.c.link_key == page.link_key)
+    gave_story = exists().where(sightings.c.link_key == page.link_key, sightings.c.size > 0)
     return page.reads == 0 and bool(connection.scalar(select(exists().where(*elsewhere) & gave_story)))
 
 
@@ -132,6 +135,21 @@ def finish(connection: Connection, page: Waiting) -> None:
 def postpone(connection: Connection, page: Waiting, until: datetime) -> None:
     still_due = *_one(page.feed_id, page.link_key), entries.c.due.is_not(None)
     connection.execute(update(entries).where(*still_due).values(due=until, attempts=page.attempts + 1))
+
+
+def _by_key(listed: Sequence[Entry]) -> tuple[dict[str, Entry], set[str]]:
+    """The entries, and the keys of those that are apart only by what a link's key leaves out: `/news#1`, `/news#2`."""
+    pages: dict[str, list[Entry]] = defaultdict(list)
+    for entry in listed:
+        with suppress(BadInput):  # with no web address it names no article
+            pages[addresses.key(entry.link)].append(entry)
+    by_key: dict[str, Entry] = {}
+    for key, (first, *rest) in pages.items():
+        others = [
+            e for e in rest if e.link != first.link and e.title != first.title and (not e.guid or e.guid != first.guid)
+        ]
+        by_key |= {addresses.digest(key, e.link): e for e in (first, *others)} if others else {key: first}
+    return by_key, by_key.keys() - pages.keys()
 
 
 def _one(feed_id: int, link_key: str) -> tuple[ColumnElement[bool], ...]:

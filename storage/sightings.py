@@ -19,13 +19,15 @@ class Sighting:
     guid_key: str | None
     time_key: str | None
     title_key: str
+    opening_key: str | None
     sketch: bytes
+    size: int  # of the text; 0 while the page is unread
     listed: datetime  # by the poll that first found the link
 
 
 def sharing_a_clue(connection: Connection, sighting: Sighting) -> list[Sighting]:
     found = []
-    for clue in ("link_key", "canonical_key", "guid_key", "time_key", "title_key"):
+    for clue in ("link_key", "canonical_key", "guid_key", "time_key", "title_key", "opening_key"):
         if value := getattr(sighting, clue):
             query = select(sightings).where(sightings.c[clue] == value).order_by(sightings.c.listed.desc())
             found += [Sighting(*row) for row in connection.execute(query.limit(FOR_EACH_CLUE))]
@@ -34,8 +36,3 @@ def sharing_a_clue(connection: Connection, sighting: Sighting) -> list[Sighting]
 
 def save(connection: Connection, sighting: Sighting) -> None:
     put(connection, sightings, **asdict(sighting))
-
-
-def article_of(connection: Connection, link_key: str) -> str | None:
-    found: str | None = connection.scalar(select(sightings.c.article_id).where(sightings.c.link_key == link_key))
-    return found

@@ -123,7 +123,9 @@ sightings = Table(
     Column("guid_key", Text, index=True),
     Column("time_key", Text, index=True),
     Column("title_key", Text, nullable=False, index=True),
+    Column("opening_key", Text, index=True),
     Column("sketch", LargeBinary, nullable=False),
+    Column("size", Integer, nullable=False),
     Column("listed", Moment, nullable=False),
 )
 

@@ -11,7 +11,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from benchmarks.extraction import pair_f1, read_samples
-from monitor.pages.extract import extract, feed_text
+from monitor.pages.extract import extract, full_story
 
 HEADLINE = "Fenbury approves swimming pool after long debate"
 STORY = [
@@ -54,6 +54,14 @@ CLUTTER = {
     **HEADLINE_LISTS,
     "caption": f"<figure><img src=a.jpg><figcaption>{BLURB}</figcaption></figure>",
     "credit": "<p>Photo: Odile Tindrel/Example Images</p>",
+    "credited caption": "<div><img src=a.jpg><p>The old pool, seen on Monday. (AP Photo/Odile Tindrel)</p></div>",
+    "caption in italics": "<p><img src=a.jpg><br><em>The old pool. Photo: Odile Tindrel/Example Images</em></p>",
+    "linked headline": f"<p><a href=/x>{OTHERS[0]}.</a></p>",
+    "card": f"<div class=inset><h3>Elsewhere</h3><p><a href=/x>{OTHERS[0]}</a></p><p>{BLURB}</p></div>",
+    "e-mail form": f"<div class=box><h3>The Brief</h3><p>{BLURB}</p><form><input type=email></form></div>",
+    "closing call": "<p>Our briefing brings you the stories that matter. <a href=/x>Sign up</a>.</p>",
+    "channel": "<p>We are now on WhatsApp! <a href=/x>Join our community</a> to get breaking news.</p>",
+    "donation": "<p>Journalism depends on readers like you. Please consider making a donation today.</p>",
     "advertisement": "<p>Advertisement</p>",
     "read more": f"<p><b>READ MORE:</b> <a href=/x>{OTHERS[0]}</a></p>",
     "pitch": "<p>Sign up for our morning briefing and get the news that matters.</p>",
@@ -87,6 +95,7 @@ LAYOUTS = {
     ),
     "misleading wrapper": f"<div class='tag-cookies has-sidebar'>{paragraphs(STORY)}</div>",
     "layout table": f"<table><tr><td><a href=/>Home</a></td><td>{paragraphs(STORY)}</td></tr></table>",
+    "live updates": f"{paragraphs(STORY[:2])}<section class=latest-updates>{paragraphs(STORY[2:])}</section>",
     "wrapped source": paragraphs(text.replace(" ", "\r\n\t") for text in STORY),
     "drawn by scripts": "<p>Please enable JavaScript.</p><script type='application/ld+json'>"
     + json.dumps({"@type": "NewsArticle", "articleBody": BODY})
@@ -109,11 +118,23 @@ def test_every_layout_gives_the_same_text(content):
         "Related charges were dropped in May.",
         "By Monday it was over.",
         "No.",
+        "More on that later: the mayor is a fraud!",
+        "Credit: it is the one thing that the council cannot get.",
+        "Contact between the sides has been rare, and messages to clerk@fenbury.example went unanswered.",
+        "Like this story or not, the elite will have to answer for it.",
     ],
 )
 def test_sentences_that_resemble_clutter_stay(sentence):
     texts = [STORY[0], sentence, *STORY[1:]]
     assert extract(page(paragraphs(texts)).encode(), None).body == "\n\n".join(texts)
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"), [("They will never silence us.", True), ("Priya Ostrand lives in Fenbury.", False)]
+)
+def test_a_last_line_in_italics_goes_only_if_it_is_a_note(line, kept):
+    html = page(paragraphs([*STORY, f"<em>{line}</em>"]))
+    assert extract(html.encode(), None).body.split("\n\n") == STORY + [line] * kept
 
 
 def test_a_story_keeps_its_subheadings_lists_and_quotations():
@@ -146,19 +167,46 @@ ACCENTED = "Zoë Müller’s crêperie faces the “temporary” site – and pa
         ("cp1252", "windows-1252"),
         ("cp1252", "iso-8859-1"),
         ("cp1252", None),
+        ("utf-8", "iso-8859-1"),
+        ("cp1252", "utf-8"),
+        ("mac-roman", "macintosh"),
         ("utf-16", None),
     ],
 )
-def test_the_charset_comes_from_the_page(written, declared):
+def test_the_bytes_outrank_the_declared_charset(written, declared):
     html = page(paragraphs([ACCENTED]), head=f"<meta charset={declared}>" if declared else "")
     assert extract(html.encode(written), None).body == ACCENTED
 
 
-@pytest.mark.parametrize("junk", [b"\x00", b"\x92", b"\x1b", b"\xc2\x81", b"&#0;", b"&#8;", b"&#xD800;"])
+@pytest.mark.parametrize("junk", [b"\x00", b"\x81", b"\x1b", b"\xc2\x81", b"&#0;", b"&#8;", b"&#xD800;"])
 def test_a_bad_byte_spoils_nothing_around_it(junk):
     html = page(paragraphs([ACCENTED]), head="<meta charset=utf-8>").encode()
     result = extract(html.replace(b" faces", junk + b" faces").replace(b" after", junk + b" after"), None)
     assert (result.title, result.body) == (HEADLINE, ACCENTED)
+
+
+@pytest.mark.parametrize("head", ["", "<meta charset=utf-8>", "<meta charset=iso-8859-1>"])
+def test_a_stray_byte_is_read_as_windows_1252(head):
+    html = page(paragraphs([f"{ACCENTED} It@s shut."]), head).encode().replace(b"@", b"\x92")
+    assert extract(html, None).body == f"{ACCENTED} It’s shut."
+
+
+@pytest.mark.parametrize("huge", ["<img src='data:image/png;base64,{}'>", "<script>{}</script>"])
+def test_a_huge_element_cuts_nothing_off(huge):
+    html = page(paragraphs(STORY[:2]) + huge.format("A" * 11_000_000) + paragraphs(STORY[2:]))
+    assert extract(html.encode(), None).body == BODY
+
+
+@pytest.mark.parametrize("unclosed", ["<div><p>{}</p>", "<font face=Arial>{}<br>"])
+def test_unclosed_tags_give_the_whole_story_or_a_reason(unclosed):
+    texts = [f"The council discussed items {n}a, {n}b and {n}c of the agenda, and then moved on." for n in range(3000)]
+    assert extract(page(each(unclosed, texts[:400])).encode(), None).body.split("\n\n") == texts[:400]
+    assert extract(page(each(unclosed, texts)).encode(), None).reason == "its tags nest too deeply to read"
+
+
+def test_a_page_may_leave_out_its_body_tag():
+    html = f"<!DOCTYPE html><title>{HEADLINE}</title><article><h1>{HEADLINE}</h1>{paragraphs(STORY)}</article>"
+    assert extract(html.encode(), None).body == BODY
 
 
 @pytest.mark.parametrize(
@@ -196,7 +244,7 @@ def test_any_bytes_give_a_clean_body_or_a_reason(content):
     assert bool(result.body) != bool(result.reason)
     for text in (result.title, *result.body.split("\n\n")):
         assert min(text, default=" ") >= " "
-    assert "\x00" not in (feed_text(content.decode(errors="surrogateescape"), HEADLINE) or "")
+    assert "\x00" not in (full_story(content.decode(errors="surrogateescape"), HEADLINE) or "")
 
 
 @pytest.mark.parametrize(
@@ -209,7 +257,7 @@ def test_any_bytes_give_a_clean_body_or_a_reason(content):
     ],
 )
 def test_a_feed_s_full_text_is_cleaned(content):
-    assert feed_text(content, HEADLINE) == BODY
+    assert full_story(content, HEADLINE) == BODY
 
 
 @pytest.mark.parametrize(
@@ -218,6 +266,7 @@ def test_a_feed_s_full_text_is_cleaned(content):
         "",
         STORY[0],
         " ".join(STORY),
+        paragraphs([" ".join(STORY[:2]), " ".join(STORY[2:])]),
         paragraphs([*STORY, "The mayor said that [&#8230;]"]),
         paragraphs(STORY) + "<a href=/x>Continue reading...</a>",
         paragraphs(STORY) + "<a class=more-link href=/x>Read more »</a>",
@@ -225,7 +274,7 @@ def test_a_feed_s_full_text_is_cleaned(content):
     ],
 )
 def test_a_feed_s_teaser_is_not_taken_for_the_story(content):
-    assert feed_text(content, HEADLINE) is None
+    assert full_story(content, HEADLINE) is None
 
 
 @pytest.mark.parametrize("name", ["scrapinghub", "fundus"])

@@ -1,5 +1,7 @@
 """Notices served in a story's place are refused, and stories that resemble them are not."""
 
+import json
+
 import pytest
 
 from monitor.pages.extract import extract
@@ -92,6 +94,43 @@ def test_a_notice_is_no_story(reason, headline, text):
 @pytest.mark.parametrize(("reason", "text"), [(reason, notices[1][1]) for reason, notices in NOTICES.items()])
 def test_a_notice_under_the_story_s_own_headline_and_date_is_no_story(reason, text):
     assert extract(page(HEADLINE, text.split("|"), head=DATED), None).reason == reason
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "This is a Premium article. Become a member today for just £1 a week.",
+        "Subscribe now for unlimited access. Already a subscriber? Log in.",
+        "You have 85% of this article left to read. The rest is for subscribers only.",
+        "Create a free account or log in to finish this story.",
+        "This content is available exclusively to Plus customers. Plans start at $4.99 a month.",
+    ],
+)
+def test_a_prompt_in_ordinary_words_makes_the_opening_a_stub(prompt):
+    assert extract(page(HEADLINE, [*BRIEF, prompt], head=DATED), None).reason == "paywall stub"
+
+
+@pytest.mark.parametrize(
+    ("declared", "paragraphs", "reason"),
+    [({}, 1, "paywall stub"), ({}, 14, None), ({"wordCount": 900}, 14, "paywall stub"), ({"wordCount": 16}, 1, None)],
+)
+def test_a_page_that_declares_a_paywall_is_judged_by_its_length(declared, paragraphs, reason):
+    linked = json.dumps({"@type": "NewsArticle", "isAccessibleForFree": False} | declared)
+    head = f"<script type=application/ld+json>{linked}</script>"
+    assert extract(page(HEADLINE, [LEAD] * paragraphs, head=head), None).reason == reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This story has been withdrawn because our licence to publish it has ended.",
+        "Error establishing a database connection. The server could not be reached.",
+        "Looks like this one got away. It may have been archived, or the link may be out of date.",
+        "You must be 18 or over to view this content. Please enter your date of birth to continue.",
+    ],
+)
+def test_a_few_lines_about_the_site_and_not_the_headline_are_no_story(text):
+    assert extract(page(HEADLINE, [text], head=DATED), None).reason == "error page"
 
 
 def test_a_paywall_in_a_box_of_its_own_makes_the_opening_a_stub():

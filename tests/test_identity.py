@@ -1,6 +1,7 @@
 """One story is one article however its feed respells it, and two stories stay two."""
 
 from dataclasses import replace
+from html import escape
 
 import pytest
 
@@ -27,8 +28,16 @@ LATER = "2025-06-10T18:00:00Z"
         ),
         pytest.param(
             {"guid": "a"},
-            {"guid": "a", "title": "New headline", "path": "/news/new", "paragraphs": prose("rewritten")},
-            id="a newsflash is written anew",
+            {
+                "guid": "a",
+                "title": "New headline",
+                "path": "/news/new",
+                "paragraphs": [*FIRST.paragraphs[:4], *prose("rewritten", 20)],
+            },
+            id="a newsflash is written up",
+        ),
+        pytest.param(
+            {"guid": "a"}, {"guid": "b", "title": "New", "path": "/new", "date": LATER}, id="only the body stays"
         ),
         pytest.param({}, {"path": "/news/again", "date": LATER}, id="reposted"),
         pytest.param({}, {"link": FIRST.path + "?fresh=8271", "date": LATER}, id="an unknown parameter"),
@@ -81,6 +90,16 @@ def test_similar_stories_that_share_a_wrong_clue_stay_apart(cli, site, shared):
     assert sorted(article["url"] for article in cli.articles()) == [site.base + one.path for one in stories]
 
 
+@pytest.mark.parametrize("left_out", ["guid", "date", "canonical"])
+def test_two_wrong_clues_merge_nothing_across_polls(cli, site, left_out):
+    shared = {"guid": "same", "date": LATER, "canonical": "/latest"}
+    del shared[left_out]
+    for number in (1, 2):
+        site.publish(story(number, **shared))
+        cli.once(site.feed)
+    assert len(cli.articles()) == 2
+
+
 @pytest.mark.parametrize("shared", [{"guid": "same"}, {"date": LATER}, {"canonical": "/latest"}], ids=str)
 def test_a_wrong_clue_merges_nothing_across_polls(cli, site, shared):
     for number in (1, 2):
@@ -111,6 +130,50 @@ def test_links_that_lead_to_one_page_give_one_article_at_its_address(cli, site):
     cli.once(site.feed)
     assert [article["url"] for article in cli.articles()] == [site.base + FIRST.path]
     assert cli.reasons() == {}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_shorter_amp_page_gives_way_to_the_whole_story(cli, site, step):
+    amp = replace(
+        FIRST,
+        path=FIRST.path + "/amp",
+        title="Short",
+        canonical=FIRST.path,
+        paragraphs=FIRST.paragraphs[:5],
+        date=LATER,
+    )
+    for version in [FIRST, amp][::step]:
+        site.publish(version)
+        cli.once(site.feed)
+    assert [article["text"] for article in cli.articles()] == [f"{FIRST.title}\n\n{FIRST.body}"]
+
+
+def test_links_that_differ_by_a_word_or_a_fragment_stay_apart(cli, site):
+    named = [story(number, link=f"/read?ref={word}") for number, word in ((1, "tram"), (2, "homeless"), (3, "home"))]
+    parts = [story(n, link=f"/all#{n}", in_item=f"<description>{escape(story(n).html)}</description>") for n in (4, 5)]
+    site.routes = {one.link: one.page() for one in named} | {"/all": parts[0].page()}
+    site.routes["/feed.xml"] = rss(one.item() for one in named + parts)
+    cli.once(site.feed)
+    assert sorted(a["text"] for a in cli.articles()) == [f"{one.title}\n\n{one.body}" for one in named + parts]
+
+
+@pytest.mark.parametrize(("guid", "count"), [("{}/?p=1", 1), ("1", 2)])
+def test_feeds_with_different_titles_share_an_article_only_by_its_permalink(cli, site, guid, count):
+    first = replace(FIRST, guid=guid.format(site.base))
+    site.publish(first)
+    site.publish(replace(first, path="/politics/story-1"), feed="/politics.xml", title="Politics")
+    cli.once(site.feed, f"{site.base}/politics.xml")
+    assert len(cli.articles()) == count
+
+
+def test_a_second_feed_adds_opinion_and_its_stale_title_undoes_no_edit(cli, site):
+    site.publish(FIRST)
+    cli.once(site.feed)
+    site.publish(replace(FIRST, in_item="<category>World</category><category>Opinion</category>"), feed="/other.xml")
+    site.publish(replace(FIRST, title="New headline"))
+    cli.once(site.feed)
+    cli.once(f"{site.base}/other.xml")
+    assert [(a["title"], a["opinion"]) for a in cli.articles()] == [("New headline", True)]
 
 
 def test_a_story_in_two_feeds_is_read_once(cli, site):

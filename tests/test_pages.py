@@ -12,7 +12,7 @@ from consumers.detector.sentences import MAX_SENTENCES
 from monitor.feeds import pace
 from monitor.feeds.parsed import MAX_ENTRIES
 from storage.tables import entries
-from tests.web import Reply, prose, rss, story
+from tests.web import Reply, prose, redirect, rss, story
 
 STORY = story(1)
 WITH_FULL_TEXT = replace(STORY, in_item=f"<description>{escape(STORY.html)}</description>")
@@ -68,6 +68,73 @@ def test_a_failed_page_is_read_after_a_restart_although_it_left_the_feed(cli, si
     site.routes[STORY.path] = STORY.page()
     cli.once(site.feed)
     assert (cli.titles(), cli.reasons()) == ([STORY.title, story(2).title], {})
+
+
+def test_a_teaser_never_replaces_the_story(cli, site):
+    site.publish(STORY)
+    cli.once(site.feed)
+    site.publish(replace(STORY, in_item=f"<description>{escape(story(1, paragraphs=prose(1, 5)).html)}</description>"))
+    site.routes[STORY.path] = WALL
+    cli.once(site.feed)
+    assert [article["text"] for article in cli.articles()] == [f"{STORY.title}\n\n{STORY.body}"]
+
+
+def test_a_dead_link_that_redirects_is_no_story_and_a_moved_one_is(cli, site):
+    targets = {1: "/", 2: "/news/", 3: "/subscribe?next=3", 4: "/offers", 5: "/news/moved", 6: "/news/6"}
+    stories = [story(number, path=f"/news/{number}/slug") for number in targets]
+    site.publish(*stories)
+    landing = story(0, title="Courier", paragraphs=prose("blurbs")).page()
+    for one, (number, target) in zip(stories, targets.items(), strict=True):
+        site.routes |= {one.path: redirect(target), target: landing if number < 5 else one.page()}
+    cli.once(site.feed)
+    assert cli.reasons() == {one.title: "redirects away from the story" for one in stories[:4]}
+    assert cli.titles() == [one.title for one in stories[4:]]
+
+
+def test_a_missing_page_is_tried_a_few_times(cli, site):
+    stories = [story(number) for number in (1, 2, 3)]
+    site.publish(*stories)
+    pages = dict(site.routes)
+    site.routes[stories[0].path] = story(0, title="Down for maintenance", paragraphs=["Please try again later."]).page()
+    del site.routes[stories[1].path], site.routes[stories[2].path], pages[stories[2].path]
+    cli.once(site.feed)
+    site.routes = pages
+    cli.sql(update(entries).values(attempts=pace.LOOK_AGAIN_TIMES))
+    cli.once(site.feed)
+    assert (cli.titles(), cli.feeds()[0]["waiting"]) == ([one.title for one in stories[:2]], 0)
+
+
+def test_an_unread_story_has_one_row_however_its_link_changes(cli, site):
+    for poll, page in enumerate([WALL, WALL, STORY.page(), WALL]):
+        site.publish(replace(STORY, link=f"{STORY.path}?t={poll}"))
+        site.routes[STORY.path] = page
+        cli.once(site.feed)
+        assert [(row["articles"], row["unscored"]) for row in cli.json("report")] == [(0, 1) if poll < 2 else (1, 0)]
+
+
+def test_a_cut_or_suffixed_title_gives_way_to_the_pages(cli, site):
+    titles = {1: "Council takes deci...", 2: f"{story(2).title} - Courier", 3: "Quite another headline"}
+    site.publish(*map(story, titles))
+    site.routes["/feed.xml"] = rss(story(number, title=title).item() for number, title in titles.items())
+    cli.once(site.feed)
+    assert cli.titles() == [story(1).title, story(2).title, titles[3]]
+
+
+def test_entries_without_a_link_are_warned_of(cli, site, caplog):
+    site.routes["/feed.xml"] = rss(f"<item><title>Note {number}</title></item>" for number in (1, 2))
+    cli.once(site.feed)
+    assert "skipped 2 of its entries" in caplog.text
+
+
+def test_an_atom_entrys_time_of_update_comes_after_the_pages_date(cli, site):
+    site.publish(story(1, head='<meta property="article:published_time" content="2025-03-04T05:06:00Z">'), story(2))
+    entry = '<entry><link href="/news/story-{}"/><updated>2025-08-01T00:00:00Z</updated></entry>'
+    site.routes["/feed.xml"] = f'<feed xmlns="http://www.w3.org/2005/Atom">{entry.format(1)}{entry.format(2)}</feed>'
+    cli.once(site.feed)
+    assert [(a["published_source"], a["published"][:10]) for a in cli.articles()] == [
+        ("page", "2025-03-04"),
+        ("feed_update", "2025-08-01"),
+    ]
 
 
 def test_a_page_that_fails_for_a_week_is_given_up_with_its_reason(cli, site):

@@ -1,12 +1,17 @@
 """Makes an article out of what the feed and the page say. No I/O."""
 
+import re
 from datetime import datetime
 
 from monitor.pages.extract import Page
 from monitor.pages.opinion import is_opinion
+from monitor.pages.paragraphs import words
 from storage import addresses
 from storage.entries import Waiting
 from storage.records import CLOCK_SKEW, Article, DateSource
+
+_SITE_NAME = re.compile(r" [-|–—·•»] .{1,50}")
+_ELLIPSIS = re.compile(r"\s*\[?(?:\.\.\.|…)\]?$")
 
 
 def assemble(waiting: Waiting, page: Page | None, address: str, body: str, now: datetime) -> Article:
@@ -18,7 +23,7 @@ def assemble(waiting: Waiting, page: Page | None, address: str, body: str, now: 
         id=waiting.link_key,
         url=url,
         outlet=waiting.outlet,
-        title=entry.title or (page.title if page else ""),
+        title=_title(entry.title, page.title if page else ""),
         body=body,
         revised=now,
         published=published,
@@ -26,8 +31,20 @@ def assemble(waiting: Waiting, page: Page | None, address: str, body: str, now: 
         feed=addresses.without_login(waiting.feed_url),
         section=section,
         authors=entry.authors or (page.authors if page else ()),
-        opinion=bool(page and page.opinion) or is_opinion(url, section),
+        opinion=entry.opinion or bool(page and page.opinion) or is_opinion(url, section),
     )
+
+
+def _title(listed: str, shown: str) -> str:
+    """The feed's headline, unless that is the page's cut short or with the site's name after it."""
+    is_cut = bool(_ELLIPSIS.search(listed)) and _plain(shown).startswith(_plain(_ELLIPSIS.sub("", listed)))
+    is_suffixed = _plain(listed[: len(shown)]) == _plain(shown) and _SITE_NAME.fullmatch(listed, len(shown))
+    return shown if shown and (not listed or is_cut or is_suffixed) else listed
+
+
+def _plain(title: str) -> str:
+    """Feeds and pages differ in their quotation marks."""
+    return " ".join(words(title))
 
 
 def _date(waiting: Waiting, page: Page | None, now: datetime) -> tuple[datetime, DateSource]:
@@ -35,7 +52,7 @@ def _date(waiting: Waiting, page: Page | None, now: datetime) -> tuple[datetime,
     claims: list[tuple[datetime | None, DateSource]] = [
         (waiting.entry.published, "feed"),
         (page.published if page else None, "page"),
-        (waiting.entry.updated, "feed"),
+        (waiting.entry.updated, "feed_update"),
     ]
     for date, source in claims:
         if date and date <= now + CLOCK_SKEW:

@@ -1,7 +1,7 @@
 """Empties the parts of a tree that their tag, name or shape shows to be no part of the story."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from lxml.etree import strip_elements
@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from monitor.pages.paragraphs import HEADINGS, Paragraph, split_paragraphs
 
 _NOT_TEXT = (
-    *("audio", "button", "canvas", "head", "iframe", "img", "input", "label", "noscript", "object", "script"),
+    *("audio", "button", "canvas", "iframe", "img", "input", "label", "noscript", "object", "script"),
     *("select", "style", "svg", "template", "textarea", "title", "video"),
 )
 _BESIDE = frozenset({"aside", "dialog", "figcaption", "footer", "nav"})
@@ -30,7 +30,8 @@ _FOREIGN_NAME = re.compile(
 _SIDE_NAME = re.compile(
     r"""\b(?:
     related\w*|recommend\w*|recirc\w*|trending|popular|most\ (?:read|viewed)|(?:read|see)\ ?(?:more|next|also)
-    |also\ read|more\ (?:stories|news|from|on|link)|latest|outbrain|taboola|sidebar|breadcrumbs?|pagination|comment
+    |also\ read|more\ (?:stories|news|from|on|link)|latest(?!\ updates)|outbrain|taboola|sidebar
+    |breadcrumbs?|pagination|comment
     |newsletters?|sign\ ?up|subscribe|donat(?:e|ion)|promo\w*|cta|advert\w*|ads?|sponsor\w*|affiliate|disclaimer
     |share|sharing|sharedaddy|toolbar|tags|byline|bio|about\ (?:the\ )?author|author\ (?:box|info|card|desc\w*)
     |timestamp|copyright|footer|caption|credits?|gallery|carousel|pull\ ?quote
@@ -43,6 +44,7 @@ _LONGEST_BOX = 500
 
 def remove_clutter(tree: HtmlElement, headline: HtmlElement | None) -> list[Paragraph]:
     """Prunes in place. Returns what the page showed, less hidden parts and comments, for notices to be found in."""
+    sign_ups = tree.xpath(".//input[@type='email']/..")
     strip_elements(tree, *_NOT_TEXT, with_tail=False)
     paragraphs = split_paragraphs(tree)
     prose = _prose_under(paragraphs)
@@ -55,6 +57,8 @@ def remove_clutter(tree: HtmlElement, headline: HtmlElement | None) -> list[Para
     bulk = {element for element in scope.iter() if prose[element] > much and element.tag not in _BESIDE}
     story_classes = {element.get("class", element) for element in bulk | _around_long_text(paragraphs)}
 
+    insets = {_small_box_around(form, essential) for form in sign_ups} | _cards(paragraphs)
+
     unseen: set[HtmlElement] = set()
     waiting = [tree]
     while waiting:
@@ -63,7 +67,8 @@ def remove_clutter(tree: HtmlElement, headline: HtmlElement | None) -> list[Para
             name = _name(element)
             hidden = element not in bulk and _is_hidden(element)
             telling_name = "" if element.get("class", element) in story_classes else name
-            if hidden or _FOREIGN_NAME.search(name) or (element not in bulk and _is_aside(element, telling_name)):
+            aside = element in insets or (element not in bulk and _is_aside(element, telling_name))
+            if hidden or aside or _FOREIGN_NAME.search(name):
                 if hidden or "comment" in name:
                     unseen.update(element.iter())
                 element.clear(keep_tail=True)  # it stays, empty, to part the text on either side
@@ -91,6 +96,33 @@ def _around_long_text(paragraphs: list[Paragraph]) -> set[HtmlElement]:
         if paragraph.element.tag == "p" and paragraph.is_prose:
             sizes[paragraph.box] += min(len(paragraph.text), _LONGEST_BOX // 2)
     return {element for box, size in sizes.items() if size > 2 * _LONGEST_BOX for element in _with_ancestors(box)}
+
+
+def _cards(paragraphs: list[Paragraph]) -> set[HtmlElement]:
+    """Boxes among a story's paragraphs that hold only a label, a linked headline and its blurb."""
+    boxes: dict[HtmlElement | None, list[Paragraph]] = defaultdict(list)
+    for paragraph in paragraphs:
+        boxes[paragraph.box].append(paragraph)
+    cards = [
+        held[0].box
+        for held in boxes.values()
+        if len(held) in (2, 3) and held[0].element.tag in HEADINGS and held[-2].is_linked_headline
+    ]
+    beside = Counter(card.getparent() for card in cards)
+    # Where they outnumber the paragraphs they are the story: a live blog, or a list of reviews.
+    return {
+        card for card in cards if sum(p.is_prose for p in boxes.get(card.getparent(), ())) > beside[card.getparent()]
+    }
+
+
+def _small_box_around(field: HtmlElement, essential: set[HtmlElement]) -> HtmlElement | None:
+    """The nearest element that holds a form's pitch, unless it has more text than a pitch."""
+    for box in _with_ancestors(field):
+        if box in essential or len(text := box.text_content().strip()) > _LONGEST_BOX / 2:
+            break
+        if len(text) > 40:
+            return box if len(box.findall(".//p")) < 2 or box.xpath("h2|h3|h4") else None
+    return None
 
 
 def _with_ancestors(element: HtmlElement | None) -> list[HtmlElement]:

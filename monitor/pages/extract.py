@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lxml.html import HtmlElement
-from trafilatura import load_html
-from w3lib.encoding import html_to_unicode
 
+from monitor.files.charsets import to_text
 from monitor.pages.clutter import remove_clutter
 from monitor.pages.metadata import Metadata
 from monitor.pages.opinion import is_opinion
 from monitor.pages.paragraphs import Paragraph, split_paragraphs
+from monitor.pages.parsing import parse_html
 from monitor.pages.promotions import without_promotions
 from monitor.pages.story import find_story
 from monitor.pages.wall_wording import PAYWALL
-from monitor.pages.walls import is_cut_short, is_notice, is_stub, wall_reason
+from monitor.pages.walls import is_cut_short, is_notice, is_preview, is_stub, wall_reason
+from storage.errors import BadInput
 
 _FULL_STOP = re.compile(r"""\w\w[)"'”’]*[.。।](?:[\s"'”’)]|$)|。""")
 _READ_ON = re.compile(
@@ -26,11 +27,13 @@ _READ_ON = re.compile(
 _FEED_FOOTER = re.compile(r"The (?:post|article) .{1,300} (?:appeared first|first appeared) on .{1,100}")
 _SHORTEST_FULL_TEXT = 300
 _LONGEST_SUMMARY = 1000
+_MOST_TEASER_PARAGRAPHS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
     title: str = ""
+    own_title: str = ""  # the headline that it shows to one who comes with none in mind
     body: str = ""  # paragraphs joined by a blank line; empty when there is a reason
     reason: str | None = None  # why this is no story
     canonical: str | None = None  # as the page declares it, which may be wrong
@@ -40,21 +43,26 @@ class Page:
     opinion: bool = False
 
 
-def extract(html: bytes, url: str | None, title: str = "") -> Page:
-    """`title` is the feed's headline. The HTTP header's charset is not heeded: servers send a default there."""
-    tree = load_html(html_to_unicode(None, html)[1])
-    if tree is None:
-        return Page(reason="not an HTML page")
+def extract(html: bytes, url: str | None, title: str = "", charset: str | None = None) -> Page:
+    """`title` is the feed's headline. `charset` is the one that the server named."""
+    try:
+        tree = parse_html(to_text(html, charset))
+    except BadInput as error:
+        return Page(reason=str(error))
     metadata = Metadata(tree)
     headline, heading = metadata.headline(title)
+    own_title, _ = metadata.headline("")
     canonical, published = metadata.canonical(url), metadata.published()
     story, reason = _read_story(tree, headline, heading, dated=published is not None, promised=title)
+    if not reason and metadata.is_locked() and is_preview(story, metadata.word_count()):
+        reason = PAYWALL.reason
     body = "" if reason else "\n\n".join(story)
     if reason and reason != PAYWALL.reason:
         # A page that scripts draw may hold its story as linked data only.
-        body = feed_text(metadata.article_body(), headline) or ""
+        body = full_story(metadata.article_body(), headline, teaser_paragraphs=1) or ""
     return Page(
         title=headline,
+        own_title=own_title,
         body=body,
         reason=None if body else reason,
         canonical=canonical,
@@ -65,20 +73,21 @@ def extract(html: bytes, url: str | None, title: str = "") -> Page:
     )
 
 
-def feed_text(content_html: str, title: str) -> str | None:
+def full_story(content_html: str, title: str, teaser_paragraphs: int = _MOST_TEASER_PARAGRAPHS) -> str | None:
     """The story in a feed entry's HTML, or None where that is only a teaser or a summary."""
     if "<p" not in content_html.lower():
         content_html = re.sub(r"\n\s*\n", "<br>", content_html)
-    tree = load_html(f"<html><body>{content_html}</body></html>".encode(errors="ignore").decode())
-    if tree is None:
+    try:
+        tree = parse_html(f"<html><body>{content_html}</body></html>")
+    except BadInput:
         return None
     shown = [p.text for p in remove_clutter(tree, None) if not _FEED_FOOTER.fullmatch(p.text)]
     paragraphs = [p for p in split_paragraphs(tree) if not _FEED_FOOTER.fullmatch(p.text)]
     story = [text for text in without_promotions(paragraphs, title) if not is_notice(text)]
     size = sum(map(len, story))
-    if size < (_SHORTEST_FULL_TEXT if len(story) > 1 else _LONGEST_SUMMARY):
+    if size < (_SHORTEST_FULL_TEXT if len(story) > teaser_paragraphs else _LONGEST_SUMMARY):
         return None
-    if is_cut_short(story[-1]) or _READ_ON.search(shown[-1][-300:]) or is_stub([], shown[-3:]):
+    if is_cut_short(story[-1]) or _READ_ON.search(shown[-1][-300:]) or is_stub([], shown[-3:], []):
         return None
     return None if wall_reason(title, story, dated=True) else "\n\n".join(story)
 
@@ -87,12 +96,13 @@ def _read_story(
     tree: HtmlElement, headline: str, heading: HtmlElement | None, dated: bool, promised: str
 ) -> tuple[list[str], str | None]:
     shown = remove_clutter(tree, heading)
-    story = without_promotions(find_story(tree, heading), headline)
+    found = find_story(tree, heading)
+    story = without_promotions(found, headline)
     if not any(len(text) > 200 or _FULL_STOP.search(text) for text in story):
         story = []  # headlines and labels only
     # With no story left, the notice may have been pruned as a banner.
     reason = wall_reason(headline, story or [p.text for p in shown if p.linked < 0.5], dated, promised)
-    if not reason and is_stub(story, _from_heading(shown, heading)):
+    if not reason and is_stub(story, _from_heading(shown, heading), [p.text for p in found]):
         reason = PAYWALL.reason
     story = [text for text in story if not is_notice(text)]
     return story, reason or (None if story else "no article text")

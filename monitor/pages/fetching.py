@@ -13,13 +13,15 @@ from sqlalchemy import Connection
 from monitor.feeds import pace
 from monitor.pages.assembly import assemble
 from monitor.pages.client import Client
-from monitor.pages.extract import Page, extract, feed_text
+from monitor.pages.extract import Page, extract, full_story
 from monitor.pages.failures import TryLater
 from monitor.pages.hosts import IN_FLIGHT
-from monitor.pages.identity import identify
+from monitor.pages.identity import identify, needs_stand_in
+from monitor.pages.redirects import LEADS_AWAY, leads_away
 from monitor.pages.robots import Robots
+from monitor.pages.wall_wording import ERROR
 from monitor.parsers import Parsers
-from storage import addresses, articles, entries, sightings
+from storage import addresses, articles, entries
 from storage.async_database import AsyncDatabase
 from storage.entries import Queue, Waiting
 from storage.errors import BadInput
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 
 PAGES_IN_MEMORY = 256
 SLOW_SECONDS = 1
+MAY_PASS = (ERROR.reason, "HTTP 404 Not Found", LEADS_AWAY)
 
 
 class PageFetcher:
@@ -67,6 +70,8 @@ class PageFetcher:
         link = waiting.entry.link
         page, address, reason = None, link, None
         try:
+            if "link" in waiting.shared and await self._feeds_text(waiting):
+                raise BadInput("its page holds other entries too")
             async with self._host_turns[addresses.host(addresses.parse(link))]:
                 page, address = await self._read(waiting)
             reason = page.reason
@@ -82,7 +87,8 @@ class PageFetcher:
             await self._publish(waiting, page, address, reason)
         except BadInput as error:
             log.warning("%s: %s", addresses.without_login(link), error)
-            await self._database.write(_leave_unread, waiting, page, str(error), None)
+            retry = pace.next_look(waiting.attempts, datetime.now(UTC)) if str(error) in MAY_PASS else None
+            await self._database.write(_leave_unread, waiting, page, str(error), retry)
             return "unreadable"
         await self._database.write(entries.finish, waiting)
         return "read"
@@ -103,24 +109,27 @@ class PageFetcher:
                 download.cancel()
             async with self._parser_turns:
                 page = await self._parsers.call(
-                    partial(extract, title=waiting.entry.title), response.body, response.url
+                    partial(extract, title=waiting.entry.title, charset=response.charset), response.body, response.url
                 )
+        if not page.reason and leads_away(waiting.entry.link, response.url, page, waiting.entry.title):
+            raise BadInput(LEADS_AWAY)
         return page, response.url
+
+    async def _feeds_text(self, waiting: Waiting) -> str | None:
+        entry = waiting.entry
+        return await self._parsers.call(full_story, entry.content, entry.title) if entry.content else None
 
     async def _publish(self, waiting: Waiting, page: Page | None, address: str, reason: str | None) -> None:
         """Returns once the stream has acknowledged it."""
-        entry = waiting.entry
         body = page.body if page else None
         if reason:
             # A wall's address and metadata aren't the story's.
-            page, address, body = None, entry.link, None
-            if entry.content:
-                body = await self._parsers.call(feed_text, entry.content, entry.title)
+            page, address, body = None, waiting.entry.link, await self._feeds_text(waiting)
         if not body:
             raise BadInput(reason)
         article = assemble(waiting, page, address, body, datetime.now(UTC))
-        article = await self._database.write(identify, article, waiting, page.canonical if page else None)
-        await asyncio.to_thread(self._stream.publish, ARTICLES, [messages.encode(article)])
+        if revision := await self._database.write(identify, article, waiting, page):
+            await asyncio.to_thread(self._stream.publish, ARTICLES, [messages.encode(revision)])
 
 
 def _still_to_read(connection: Connection, feed_id: int, link_key: str) -> Waiting | None:
@@ -136,8 +145,7 @@ def _leave_unread(
 ) -> None:
     """Stores the article with its reason, so that reports count it as unscored."""
     article = assemble(waiting, page, waiting.entry.link, "", datetime.now(UTC))
-    # A link that has led to another article needs no row of its own.
-    if sightings.article_of(connection, waiting.link_key) in (None, article.id):
+    if needs_stand_in(connection, article, waiting):
         articles.save(connection, article, reason)
     if retry:
         entries.postpone(connection, waiting, retry)

@@ -71,7 +71,7 @@ class Metadata:
     def canonical(self, url: str | None) -> str | None:
         links = (link for link in self._tree.iter("link") if "canonical" in link.get("rel", "").lower().split())
         for declared in (*(link.get("href", "") for link in links), *self._tags("og:url")):
-            base = self._tree.find("head/base[@href]")
+            base = self._tree.find(".//base[@href]")
             try:
                 address = urljoin(urljoin(url or "", "" if base is None else base.get("href")), tidy(declared))
             except ValueError:
@@ -106,6 +106,15 @@ class Metadata:
             )
             or any(_OPINION_PREFIX.match(title) for title in (headline, *self._tags("og:title")))
         )
+
+    def is_locked(self) -> bool:
+        """Whether it tells search engines that readers must pay."""
+        free = str(self._article.get("isAccessibleForFree")).lower()
+        return free == "false" or "locked" in self._tags("article:content_tier")
+
+    def word_count(self) -> int | None:
+        count = str(self._article.get("wordCount"))
+        return int(count) if re.fullmatch(r"[1-9][0-9]{0,6}", count) else None
 
     def article_body(self) -> str:
         """The story as given to search engines, which is all there is of it on a page that scripts draw."""

@@ -40,6 +40,15 @@ class Paragraph:
     def is_prose(self) -> bool:
         return len(self.text) > 60 and self.linked < 0.5 and self.is_sentence
 
+    @property
+    def is_linked_headline(self) -> bool:
+        text = self.text
+        if " " not in text or len(text) <= 20:
+            return False
+        if text.rstrip("\"'”’").endswith((".", ":")):  # a story may link most of one of its own sentences
+            return self.linked == 1 and text.endswith(".") and len(text) < 100 and not self.quoted
+        return self.linked > 0.85
+
 
 def tidy(text: str) -> str:
     """One line, without control characters or the marks left by undecodable bytes."""

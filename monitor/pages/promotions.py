@@ -32,6 +32,21 @@ _CREDIT = re.compile(
     |©|pictured\ (?:above|below|left|right|from)\b|(?:.*[.,]\ )?all\ rights\ reserved\b""",
     re.I | re.X,
 )
+# A caption ends in its credit: "(AP Photo/Jane Doe)", "Photo: Jane Doe/Agency".
+_CAPTION = re.compile(
+    r"""\((?:(?:[A-Z]\w*\ )?(?:Photo|Image|Picture)s?(?:\ ?[/:]|\ by\ |\ courtesy\ )[^()]{2,90}
+      |[^()]{2,60}(?:/|\ via\ )[\w ]{0,20}(?:Images|Photos?))\)\.?$
+    |[.!?]\ (?:Photo(?:graph)?|Image|Picture|Credit)(?:\ credit)?(?::|\ by)\ [A-Z][^.]{2,70}\.?$
+    |^FILE(?:\ PHOTO)?\ ?[-–—:]""",
+    re.X,
+)
+# A sentence with a colon in it, not a label and a name or headline.
+_RUNS_ON = re.compile(r"[^:]*: [a-z]+ [a-z].*[.!?]")
+_NARRATION = re.compile(r"\b(?:had|was|were|has been|told|wrote)\b")
+_NOTE_MATTER = re.compile(
+    r"[A-Z][\w.]+ [A-Z]|[@\d(\[:]"
+    r"|\b(?i:is an?|article|story|column|post|report\w*|edit\w+|writ\w+|author|views|your?|our)\b"
+)
 _ABOUT = re.compile(r"About(?: (?:the [Aa]uthors?|us|[A-Z][\w&]*)){1,4}:?")
 _BYLINE = re.compile(r"(?:By|BY|Written by|Words by)\b.{3,80}")
 # Each opens a sentence that is spoken to the reader. A story about newsletters speaks of them in the third person.
@@ -47,7 +62,11 @@ _PITCH = re.compile(
     |download\ (?:our|the)\ [^.]{0,30}\bapp\b
     |(?:have|got|do\ you\ have)\ an?\ (?:news\ )?(?:tip|story)\b[^.]{0,60}\?
     |(?:get\ in\ touch|e-?mail|contact|write\ to|reach|send)\b[^@]{0,80}\w@\w
-    |(?:like|enjoy(?:ed)?|share)\ this\ (?:story|article|post)\b
+    |(?:like|enjoy(?:ed)?|share)\ this\ (?:story|article|post)\b(?!\ or\ not)
+    |(?:sign\ up|subscribe)\W*$|join\ our\ (?:\w+\ )?(?:community|channel|group|mailing\ list)\b
+    |(?:consider\ )?(?:making|make)\ a\ (?:\w+\ )?donation\b|donate\ (?:now|today|here)\b
+    |consider\ (?:donating|supporting\ us)
+    |(?:don.t|never)\ miss\b[^.]{0,80}\b(?:e-?mail|inbox|newsletter|alerts)\b
     |support\ (?:our|independent|local|quality)\ (?:\w+\ )?(?:journalism|reporting)
     |for\ (?:more(?!\ than)|(?:all\ )?the\ latest)\ [^.]{0,60},\ (?:visit|follow|check|click|sign\ up|subscribe)\b
     |we\ (?:may|might)\ (?:earn|receive)\ [^.]{0,30}commission
@@ -84,7 +103,13 @@ def _without_end_notes(paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 def _is_note(paragraph: Paragraph, italics_are_rare: bool) -> bool:
     quoted = paragraph.quoted or paragraph.text.startswith(('"', "“", "‘"))
-    return (italics_are_rare and paragraph.italic and not quoted) or not _before_pitch(paragraph.text)
+    # A writer's last line may be in italics too, but it is short, and names no one and nothing about the piece.
+    last_line = (
+        len(paragraph.text) < 100
+        and paragraph.is_sentence
+        and not (paragraph.linked or _NOTE_MATTER.search(paragraph.text))
+    )
+    return (italics_are_rare and paragraph.italic and not quoted and not last_line) or not _before_pitch(paragraph.text)
 
 
 def _without_labelled_links(paragraphs: list[Paragraph]) -> list[Paragraph]:
@@ -138,8 +163,10 @@ def _is_promotion(paragraph: Paragraph) -> bool:
     text = paragraph.text
     if len(text) > _LONGEST_PITCH:
         return False
-    if paragraph.linked > 0.85 and " " in text and len(text) > 20 and not text.rstrip("\"'”’").endswith((".", ":")):
+    if paragraph.is_linked_headline or _CAPTION.search(text):
         return True
+    if not paragraph.linked and _RUNS_ON.fullmatch(text):
+        return False
     if _LABELLED_LINK.match(text) and (paragraph.linked or not text.endswith((".", "”", '"'))):
         return True
     return bool(_FURNITURE.fullmatch(text) or (len(text) < 200 and _CREDIT.match(text)))
@@ -148,7 +175,7 @@ def _is_promotion(paragraph: Paragraph) -> bool:
 def _before_pitch(text: str) -> str:
     """What a paragraph says before it turns to the reader. A short lead-in is part of the pitch."""
     pitch = len(text) <= _LONGEST_PITCH and _PITCH.search(text)
-    if not pitch or re.search('["“]', text[: pitch.start() + 2]) or " said" in text:
+    if not pitch or re.search('["“]', text[: pitch.start() + 2]) or " said" in text or _NARRATION.search(pitch[0]):
         return text
     before = text[: text.rfind(". ", 0, pitch.start() + 2) + 1]
     return before if len(before) > 120 else ""

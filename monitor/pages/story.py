@@ -21,6 +21,7 @@ _STANDFIRST_NAME = re.compile(r"stand-?first|dek|excerpt|summary|sub-?(?:title|h
 _LONGEST_VOTE = 800  # so that a copy of the whole story in one block doesn't outvote its paragraphs
 _DOUBTFUL_VOTE = 0.2
 _MOST_ELEMENTS = 5000  # trafilatura takes quadratic time on some larger trees
+_TOO_DEEP = f"boolean({'/*' * 256})"  # it recurses, and expects no more levels than libxml2 allows by default
 _MAIN_SHARE = 0.3  # of the leading kind's votes
 
 
@@ -76,7 +77,7 @@ def _vote(paragraph: Paragraph, chosen: bool, above_headline: bool) -> int:
 
 
 def _chosen_by_trafilatura(tree: HtmlElement, paragraphs: list[Paragraph]) -> set[Paragraph]:
-    if tree.xpath("count(//*)") > _MOST_ELEMENTS:
+    if tree.xpath("count(//*)") > _MOST_ELEMENTS or tree.xpath(_TOO_DEEP):
         return {paragraph for paragraph in paragraphs if paragraph.linked < 0.5}
     lines = set((trafilatura.extract(tree, fast=True, include_comments=False) or "").splitlines())
     pairs = _word_pairs(lines)
@@ -106,10 +107,10 @@ def _is_standfirst(paragraph: Paragraph, chosen: bool, under_headline: bool) -> 
 
 def _kind(box: HtmlElement) -> Hashable:
     """Stories are often dealt into several boxes of one class, with advertisements between them."""
-    if name := box.get("class"):
-        return f"{box.tag!s}.{name}"
-    parent = box.getparent()
-    return box if parent is None or box.tag != "div" else (box.tag, _kind(parent))
+    depth = 0
+    while box.tag == "div" and not box.get("class") and (parent := box.getparent()) is not None:
+        box, depth = parent, depth + 1
+    return depth, str(box.tag), box.get("class") or box
 
 
 def _frame(paragraphs: list[Paragraph]) -> HtmlElement:

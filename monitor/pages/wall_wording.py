@@ -80,7 +80,8 @@ BOT_CHECK = _wall(
     |(?:you|your\ \w+)\b[^.]{0,40}\btoo\ many\ requests
     |(?:disable|turn\ off|pause)\ (?:your|any)\ ad.?block|complete\ the\ (?:security\ check|captcha|challenge)
     |you\ (?:do\ not|don.t)\ have\ permission\ to\ (?:access|view)|this\ website\ is\ using\ a\ security""",
-    r"browser|javascript|captcha|robot|bots?\b|human|automated|security|blocked|request|network|ad.?block|verif",
+    r"""browser|javascript|captcha|robot|bots?\b|human|automated|security|blocked|request|network|ad.?block|verif
+    |no\ longer\ supported|latest\ version""",
 )
 ERROR = _wall(
     "error page",
@@ -109,6 +110,7 @@ ERROR = _wall(
     |(?:not\ |un)available\ in\ (?:your\ (?:country|region|location|area)|most\ european)
     |the\ server\ encountered\ an""",
     r"""page|home.?page|links?\b|url|address|search|error|404|try\ again|moved|removed|mistyped|typo|broken|maintenance
-    |inconvenience|unavailable|refresh|reload|server|site\b|website|wrong|back\ (?:soon|shortly)|looking\ for""",
+    |inconvenience|unavailable|refresh|reload|server|site\b|website|wrong|back\ (?:soon|shortly)|looking\ for
+    |this\ (?:story|article|content)|withdrawn|archived|out\ of\ date|database|connection|to\ continue|be\ granted""",
 )
 WALLS = (CONSENT, PAYWALL, BOT_CHECK, ERROR)

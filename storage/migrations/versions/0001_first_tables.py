@@ -102,12 +102,15 @@ def upgrade() -> None:
         sa.Column("guid_key", sa.Text()),
         sa.Column("time_key", sa.Text()),
         sa.Column("title_key", sa.Text(), nullable=False),
+        sa.Column("opening_key", sa.Text()),
         sa.Column("sketch", sa.LargeBinary(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("listed", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("link_key", name="sightings_pk"),
     )
     op.create_index("sightings_canonical_key_ix", "sightings", ["canonical_key"])
     op.create_index("sightings_guid_key_ix", "sightings", ["guid_key"])
+    op.create_index("sightings_opening_key_ix", "sightings", ["opening_key"])
     op.create_index("sightings_time_key_ix", "sightings", ["time_key"])
     op.create_index("sightings_title_key_ix", "sightings", ["title_key"])
     op.create_table(

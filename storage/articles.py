@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
+from storage import search
 from storage.records import CLOCK_SKEW, Article, storable
 from storage.tables import articles, scores
 
@@ -24,6 +25,7 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
     stored = connection.execute(select(articles).where(articles.c.id == article.id)).first()
     if stored is None:
         connection.execute(insert(articles), row | {"earlier_titles": []})
+        search.index(connection, article.id, article.text)
         return True
     if (reason is None, article.revised) < (stored.reason is None, stored.revised):
         if reason is None and article.title not in ("", stored.title, *stored.earlier_titles):  # it was overtaken
@@ -32,6 +34,7 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
         return False
     if (stored.title, stored.body) != (article.title, article.body):
         connection.execute(delete(scores).where(scores.c.article_id == article.id))
+        search.index(connection, article.id, article.text)
         row["story"] = None
     row |= _kept(stored, row)
     connection.execute(update(articles).where(articles.c.id == article.id), row)

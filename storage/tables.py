@@ -20,6 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
 )
+from sqlalchemy.dialects.postgresql import TSVECTOR
 
 
 class Moment(TypeDecorator[datetime]):
@@ -192,6 +193,32 @@ spans = Table(
     Column("end_offset", Integer, nullable=False),
     Column("technique", Text, nullable=False),
     Column("probability", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# For search. Its index differs by database, and is in the migration only.
+article_words = Table(
+    "article_words",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("article_id", ForeignKey("articles.id", ondelete="CASCADE"), nullable=False, unique=True),
+    Column("words", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
+)
+
+ALL_TIME, HOUR, DAY = 0, 3_600, 86_400
+
+# Over articles and the scores of the model in force. Triggers keep it up, so no writer can leave it behind.
+sums = Table(
+    "sums",
+    metadata,
+    Column("grain", Integer, primary_key=True),  # ALL_TIME, which has undated articles too, HOUR or DAY
+    Column("start", BigInteger, primary_key=True),  # in seconds since 1970
+    Column("outlet", Text, primary_key=True),
+    Column("opinion", Boolean, primary_key=True),
+    Column("stored", BigInteger, nullable=False),
+    Column("articles", BigInteger, nullable=False),  # those with a score
+    # Each article's sentences s and flagged sentences f, their products, and both in its own voice.
+    *(Column(name, BigInteger, nullable=False) for name in ("s", "f", "ss", "sf", "ff", "own_s", "own_f")),
     sqlite_with_rowid=False,
 )
 

@@ -36,8 +36,10 @@ def row_counts(database):
 
 
 def test_the_migrations_make_the_declared_tables(database):
+    but_for_search_index = {"include_name": lambda name, *_: not str(name).startswith("article_search")}
     with database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        context = MigrationContext.configure(connection, opts=but_for_search_index)
+        assert compare_metadata(context, tables.metadata) == []
 
 
 def test_processes_that_start_together_share_one_new_database(database_url):

@@ -4,9 +4,12 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from monitor.cli.options import Format
+from storage.records import Record
+from storage.reports import flat
 
 Row = Mapping[str, Any]
 
@@ -23,9 +26,11 @@ SENTENCE_COLUMNS = (
     "techniques",
     "marked",
 )
+STORED_SENTENCE_COLUMNS = (*SENTENCE_COLUMNS, "article_id")
+SIDE_COLUMNS = ("articles", "sentences", "flagged", "rate", "low", "high", "own_voice_rate", "unscored")
 ARTICLE_COLUMNS = (
     *("url", "outlet", "group", "title", "published", "published_source", "section", "authors", "opinion"),
-    *("syndicated", "story", "feed", "model", "sentences", "flagged", "reason", "text"),
+    *("syndicated", "story", "feed", "model", "sentences", "flagged", "reason", "text", "id"),
 )
 
 
@@ -47,18 +52,8 @@ def write(rows: Iterable[Row], form: Format, columns: Sequence[str]) -> None:
     sys.stdout.flush()
 
 
-def sentence_rows(records: Iterable[Row]) -> Iterator[Row]:
-    for record in records:
-        article = {name: record[name] for name in _OF_ARTICLE}
-        for position, sentence in enumerate(record["sentences"]):
-            techniques = [span["technique"] for span in sentence["spans"]]
-            marked = [record["text"][span["start"] : span["end"]] for span in sentence["spans"]]
-            yield article | {"position": position} | sentence | {"techniques": techniques, "marked": marked}
-
-
-def with_counts(record: Row) -> Row:
-    sentences = record["sentences"]
-    return {**record, "sentences": len(sentences), "flagged": sum(sentence["flagged"] for sentence in sentences)}
+def sentence_rows(records: Iterable[Row]) -> Iterator[Record]:
+    return chain.from_iterable(map(flat.sentence_rows, records))
 
 
 def _cell(value: object) -> object:

@@ -1,50 +1,50 @@
-"""`report` and `export`, which take the same filters."""
+"""`report`, `compare` and `export`, which take the same filters."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from monitor.cli import data, options, terminal
+from monitor.cli.filtering import with_filters
 from monitor.cli.options import Format, FormatOption
 from storage.errors import BadInput
+from storage.reports.filters import Filters
+from storage.reports.flat import with_counts
+from storage.reports.periods import Period
 
 if TYPE_CHECKING:
     from monitor.services import Services
-    from storage.reports.filters import Filters
 
-Every = Literal["day", "week", "month"]
-Outlets = Annotated[list[str] | None, typer.Option("--outlet", help="Only this outlet; it can be repeated.")]
-Groups = Annotated[list[str] | None, typer.Option("--group", help="Only this group's outlets; it can be repeated.")]
-Since = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The first day, in UTC.")]
-Until = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The last day, which is included.")]
-Opinion = Annotated[bool | None, typer.Option("--opinion/--news", help="Only opinion, or only the rest.")]
-Syndicated = Annotated[bool, typer.Option(help="Whether to count stories that several outlets ran.")]
+_FORMAT = typer.Option("--format", case_sensitive=False, help="text is for people.")
+_DAYS = re.compile(r"([\d-]*)\.\.([\d-]*)")
+Side = Annotated[str, typer.Argument(help="An outlet, or days such as 2025-01-01..2025-03-31.")]
 
 NOTHING = "No articles match. `spinmeter run` and `spinmeter import` bring them in."
 
 
+@with_filters
 def report(
     context: typer.Context,
-    every: Annotated[Every | None, typer.Option(help="A row for each period.")] = None,
-    outlets: Outlets = None,
-    groups: Groups = None,
-    since: Since = None,
-    until: Until = None,
-    opinion: Opinion = None,
-    syndicated: Syndicated = True,
-    form: FormatOption = Format.text,
+    filters: Filters,
+    every: Annotated[Period | None, typer.Option(help="A row for each period.")] = None,
+    form: Annotated[Literal["text", "json", "jsonl", "csv", "html"], _FORMAT] = "text",
 ) -> None:
     """Each outlet's share of flagged sentences, with a 95% interval."""
     with options.services(context) as services:
-        print_report(services, _filters(outlets, groups, since, until, opinion, syndicated), every, form)
+        if form == "html":
+            from monitor.web.standalone import render
+
+            with services.database.read() as connection:
+                print(render(connection, filters, every), flush=True)
+        else:
+            print_report(services, filters, every, Format(form))
 
 
-def print_report(services: "Services", filters: "Filters", every: Every | None, form: Format) -> None:
-    from dataclasses import asdict
-
+def print_report(services: "Services", filters: Filters, every: Period | None, form: Format) -> None:
     from storage.reports.rates import Rate, rates
 
     with services.database.read() as connection:
@@ -59,24 +59,53 @@ def print_report(services: "Services", filters: "Filters", every: Every | None, 
         terminal.say(NOTHING)
 
 
+@with_filters
+def compare(
+    context: typer.Context, filters: Filters, first: Side, second: Side, form: FormatOption = Format.text
+) -> None:
+    """The difference between two outlets' rates, or two periods', with a 95% interval."""
+    from storage.reports import comparison
+
+    sides = _side(first, filters), _side(second, filters)
+    with options.services(context) as services, services.database.read() as connection:
+        compared = asdict(comparison.compare(connection, *sides))
+    if form is Format.text:
+        from monitor.cli import views
+
+        views.comparison((first, second), compared)
+        return
+    row = {"first": first, "second": second} | {name: compared[name] for name in list(compared)[2:]}
+    for side in ("first", "second"):
+        row |= {f"{side}_{name}": compared[side][name] for name in data.SIDE_COLUMNS}
+    row["model"] = compared["first"]["model"]
+    data.write([row], form, list(row))
+
+
+def _side(name: str, filters: Filters) -> Filters:
+    if days := _DAYS.fullmatch(name):
+        if filters.since or filters.until:
+            raise typer.BadParameter("days that are compared can't go with --since or --until")
+        return filters.but(since=days[1] or None, until=days[2] or None)
+    if filters.outlet:
+        raise typer.BadParameter("outlets that are compared can't go with --outlet")
+    return filters.but(outlet=[name])
+
+
+@with_filters
 def export(
     context: typer.Context,
+    filters: Filters,
     what: Annotated[Literal["articles", "sentences"], typer.Argument()],
     unscored: Annotated[bool, typer.Option("--unscored", help="The articles with no score, and why.")] = False,
-    outlets: Outlets = None,
-    groups: Groups = None,
-    since: Since = None,
-    until: Until = None,
-    opinion: Opinion = None,
-    syndicated: Syndicated = True,
-    form: FormatOption = Format.text,
+    form: Annotated[Literal["text", "json", "jsonl", "csv", "parquet"], _FORMAT] = "text",
 ) -> None:
     """The articles or sentences behind a report."""
     from storage.reports import rows
 
     if unscored and what == "sentences":
         raise BadInput("articles with no score have no sentences: use `export articles --unscored`")
-    filters = _filters(outlets, groups, since, until, opinion, syndicated)
+    if form == "parquet" and sys.stdout.isatty():
+        raise BadInput(f"Parquet can't be shown on a terminal: add `> {what}.parquet`")
     with (
         options.services(context) as services,
         services.database.read() as connection,
@@ -84,14 +113,26 @@ def export(
     ):
         total = rows.count(connection, filters, scored=not unscored)
         records = _counting(rows.stored(connection, filters, scored=not unscored), total, progress)
-        if form is Format.text:
+        if form != "text":
+            _write(records, what, form)
+        elif total:
             _print_lines(records, what)
-            if not total:
-                terminal.say(NOTHING)
-        elif what == "sentences":
-            data.write(data.sentence_rows(records), form, data.SENTENCE_COLUMNS)
         else:
-            data.write(map(data.with_counts, records) if form is Format.csv else records, form, data.ARTICLE_COLUMNS)
+            terminal.say(NOTHING)
+
+
+def _write(records: Iterable[data.Row], what: str, form: str) -> None:
+    columns = data.ARTICLE_COLUMNS if what == "articles" else data.STORED_SENTENCE_COLUMNS
+    if what == "sentences":
+        records = data.sentence_rows(records)
+    elif form in ("csv", "parquet"):
+        records = map(with_counts, records)
+    if form == "parquet":
+        from monitor.cli import parquet
+
+        parquet.write(records, what, columns, sys.stdout.buffer)
+    else:
+        data.write(records, Format(form), columns)
 
 
 def _counting(records: Iterable[data.Row], total: int, progress: Callable[[str, int, int], None]) -> Iterator[data.Row]:
@@ -102,7 +143,7 @@ def _counting(records: Iterable[data.Row], total: int, progress: Callable[[str, 
 
 def _print_lines(records: Iterable[data.Row], what: str) -> None:
     for record in records:
-        counts = data.with_counts(record)
+        counts = with_counts(record)
         verdict = record["reason"] or f"{counts['flagged']} of {counts['sentences']} flagged"
         day = (record["published"] or "no date")[:10]
         print(terminal.tame(f"{day:10}  {record['outlet']}: {record['title']} ({verdict}) {record['url']}"))
@@ -112,20 +153,3 @@ def _print_lines(records: Iterable[data.Row], what: str) -> None:
                     f"  {'*' if sentence['flagged'] else ' '}{sentence['probability']:4.0%} {sentence['text']}"
                 )
             )
-
-
-def _filters(
-    outlets: Outlets, groups: Groups, since: Since, until: Until, opinion: Opinion, syndicated: Syndicated
-) -> "Filters":
-    from storage.reports.filters import Filters
-
-    if since and until and since > until:
-        raise BadInput("--since is after --until")
-    return Filters(
-        outlets=tuple(outlets or ()),
-        groups=tuple(groups or ()),
-        since=since and since.replace(tzinfo=UTC),
-        before=until.replace(tzinfo=UTC) + timedelta(days=1) if until and until.year < 9999 else None,
-        opinion=opinion,
-        syndicated=syndicated,
-    )

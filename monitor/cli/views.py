@@ -76,19 +76,43 @@ def rates(rows: Sequence[Row], *, by_period: bool) -> None:
     if by_period:
         for outlet, periods in groupby(rows, itemgetter("outlet")):
             console().print(tame(outlet), style="bold")
-            table(["Period", *_FIGURES], ([r["period"] or "no date", *_figures(r)] for r in periods), numbers=_FIGURES)
-            console().print()
+            _rates_table("Period", ((row["period"] or "no date", row) for row in periods))
     else:
-        table(["Outlet", *_FIGURES], ([row["outlet"], *_figures(row)] for row in rows), numbers=_FIGURES)
-        console().print()
+        _rates_table("Outlet", ((row["outlet"], row) for row in rows))
+    _rates_legend(rows)
+
+
+def comparison(names: Sequence[str], compared: Row) -> None:
+    sides = compared["first"], compared["second"]
+    _rates_table("", zip(names, sides, strict=True))
+    if compared["difference"] is None:
+        console().print("There is no difference to give: one side has no scored article.")
+    else:
+        difference, low, high = (f"{100 * compared[name]:+.1f}" for name in ("difference", "low", "high"))
+        unclear = "Too few articles to tell." if compared["thin"] else "That could be chance."
+        verdict = "That is more than chance." if compared["clear"] else unclear
+        console().print(f"Difference: {difference} points (95% interval {low} to {high}). {verdict}")
+    _rates_legend(sides)
+
+
+def _rates_table(header: str, rows: Iterable[tuple[str, Row]]) -> None:
+    table([header, *_FIGURES], ([name, *_figures(row)] for name, row in rows), numbers=_FIGURES)
+    console().print()
+
+
+def _rates_legend(rows: Sequence[Row]) -> None:
     if model := rows[0]["model"]:
         console().print(f"Rate: share of sentences that {model} flags. Own voice omits quotations.", style="dim")
+    if any(row["thin"] and row["articles"] for row in rows):
+        console().print("~ marks a rate from too few articles to be ranked.", style="dim")
 
 
 def _figures(row: Row) -> list[object]:
-    interval = f"{100 * row['low']:.1f}–{row['high']:.1%}" if row["articles"] else None
-    shares = percent(row["rate"]), interval, percent(row["own_voice_rate"])
-    return [row["articles"], row["sentences"], *shares, row["unscored"]]
+    rate = interval = None
+    if row["articles"]:
+        rate = f"{'~' * row['thin']}{row['rate']:.1%}"
+        interval = f"{100 * row['low']:.1f}–{row['high']:.1%}"
+    return [row["articles"], row["sentences"], rate, interval, percent(row["own_voice_rate"]), row["unscored"]]
 
 
 def feeds(rows: Iterable[Row]) -> None:

@@ -1,12 +1,36 @@
-"""How each feed is doing."""
+"""How each feed is doing, and how far the work has come."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from storage import feeds
+from storage import feeds, tables
 from storage.addresses import without_login
+from storage.reports.filters import Filters
+from storage.reports.rates import pooled
 from storage.tables import entries
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    feeds: int
+    polled: int  # at least once
+    failing: int
+    waiting: int  # pages still to be read
+    scored: int
+    unscored: int
+    model: str | None
+
+
+def progress(connection: Connection) -> Progress:
+    """Cheap enough to ask for every second."""
+    feed = tables.feeds.c
+    counting = select(func.count(), func.count(feed.last_poll), func.count().filter(feed.failures > 0))
+    known, polled, failing = connection.execute(counting).one()
+    waiting = connection.scalar(select(func.count()).where(entries.c.due.is_not(None))) or 0
+    total = pooled(connection, Filters())
+    return Progress(known, polled, failing, waiting, total.articles, total.unscored, total.model)
 
 
 def feed_health(connection: Connection) -> list[dict[str, Any]]:

@@ -4,8 +4,8 @@ Sentences of one article resemble each other, so they carry less evidence than t
 Wilson's interval on the effective number of sentences, as Korn and Graubard (1998) define it.
 """
 
-from dataclasses import astuple, dataclass
-from math import sqrt
+from math import hypot, sqrt
+from typing import NamedTuple
 
 Z = 1.959964
 # Flags gather in few articles, so a sample with few flags has often missed those, and shows too little spread.
@@ -13,8 +13,7 @@ ASSUMED_CORRELATION = 0.2  # a high figure for news
 ASSUMPTION_WEIGHT = 10  # it counts as much as this many flagged sentences
 
 
-@dataclass(frozen=True, slots=True)
-class Sums:
+class Sums(NamedTuple):
     """Over scored articles, of each one's sentences `s` and flagged sentences `f`."""
 
     articles: int = 0
@@ -26,7 +25,7 @@ class Sums:
 
 
 def interval(sums: Sums) -> tuple[float, float]:
-    articles, s, f, ss, sf, ff = astuple(sums)
+    articles, s, f, ss, sf, ff = sums
     if articles < 2:
         return 0.0, 1.0
     rate = f / s
@@ -40,6 +39,12 @@ def interval(sums: Sums) -> tuple[float, float]:
     reach = Z * sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
     low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
     return min(rate, max(0.0, low)), max(rate, min(1.0, high))
+
+
+def difference_interval(first: tuple[float, float, float], second: tuple[float, float, float]) -> tuple[float, float]:
+    """Of the first rate less the second, from each one's low, rate and high: Newcombe's (1998) square-and-add."""
+    (low_a, a, high_a), (low_b, b, high_b) = first, second
+    return a - b - hypot(a - low_a, high_b - b), a - b + hypot(high_a - a, b - low_b)
 
 
 def _student(freedom: int) -> float:

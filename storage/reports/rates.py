@@ -1,17 +1,21 @@
 """Each outlet's rate of flagged sentences, over all time or by period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from datetime import date
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, cast, func, null, select
+from sqlalchemy import Connection
 
-from storage.reports.filters import Filters, with_scores
+from storage import feeds
+from storage.reports import periods
+from storage.reports.filters import Filters
 from storage.reports.intervals import Sums, interval
+from storage.reports.periods import Period
+from storage.reports.totals import SUMMED, totals
 from storage.scores import in_force
-from storage.tables import articles, outlets, scores
 
-Period = Literal["day", "week", "month"]
+ENOUGH_ARTICLES = 10  # the interval's coverage is measured from here up
+_NOTHING = [0] * len(SUMMED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +24,7 @@ class Rate:
 
     outlet: str
     group: str | None
-    period: str | None  # its first day, in UTC; None over all time, and for articles with no date
+    period: str | None  # its first day; None over all time, and for articles with no date
     articles: int
     sentences: int
     flagged: int
@@ -30,36 +34,61 @@ class Rate:
     own_voice_rate: float | None
     unscored: int
     model: str | None
+    thin: bool
+    rank: int | None = None  # None when thin, and in a trend
 
 
 def rates(connection: Connection, filters: Filters, every: Period | None = None) -> list[Rate]:
-    """By outlet and period, or with no period the highest rate first."""
-    period = _first_day(connection, every) if every else null()
-    s, f = cast(scores.c.sentences, BigInteger), cast(scores.c.flagged, BigInteger)
-    summed = (s, f, s * s, s * f, f * f, scores.c.own_sentences, scores.c.own_flagged)
-    query = (
-        select(articles.c.outlet, outlets.c.group_name, period.label("period"), func.count(), func.count(scores.c.id))
-        .add_columns(*(func.coalesce(func.sum(column), 0) for column in summed))
-        .select_from(with_scores)
-        .where(*filters.conditions())
-        .group_by(articles.c.outlet, outlets.c.group_name, *(["period"] if every else []))
-    )
-    model = in_force(connection)
-    found = [_rate(row, model.name if model else None) for row in connection.execute(query)]
+    """By outlet and period, with no row where there is no article. With no period: by rank, then the thin by name."""
+    model, groups = _model(connection), feeds.groups(connection)
+    found = [
+        _rate(outlet, groups.get(outlet), period, total, model)
+        for (outlet, period), total in totals(connection, filters, every).items()
+    ]
+    found.sort(key=lambda row: (row.outlet.casefold(), row.outlet, row.period or "~"))
     if every:
-        return sorted(found, key=lambda row: (row.outlet.casefold(), row.outlet, row.period or "~"))
-    return sorted(found, key=lambda row: (row.rate is None, -(row.rate or 0), row.outlet))
+        return found
+    ranked = sorted((row for row in found if not row.thin), key=lambda row: -(row.rate or 0))
+    order = [row.rate for row in ranked]  # equal rates share a rank
+    return [replace(row, rank=order.index(row.rate) + 1) for row in ranked] + [row for row in found if row.thin]
 
 
-def _rate(row: Sequence[Any], model: str | None) -> Rate:
-    outlet, group, period, stored, *counts = row
-    *moments, own_sentences, own_flagged = map(int, counts)
+def pooled(connection: Connection, filters: Filters) -> Rate:
+    """One rate over all that the filters choose."""
+    total = [sum(part) for part in zip(_NOTHING, *totals(connection, filters, None).values(), strict=True)]
+    return _rate(", ".join(filters.outlet or filters.group) or "All outlets", None, None, total, _model(connection))
+
+
+def with_gaps(trend: Sequence[Rate], every: Period) -> list[Rate]:
+    """For charts: each outlet gets every period from the trend's first to its last, with no rate where it had no row.
+
+    Undated articles are left out.
+    """
+    rows = {(row.outlet, date.fromisoformat(row.period)): row for row in trend if row.period}
+    days = sorted({day for _, day in rows})
+    calendar = days[:1]
+    while calendar and calendar[-1] < days[-1]:
+        calendar.append(periods.following(calendar[-1], every))
+    return [
+        rows.get((outlet, day)) or _rate(outlet, row.group, day, _NOTHING, row.model)
+        for outlet, row in {row.outlet: row for row in rows.values()}.items()
+        for day in calendar
+    ]
+
+
+def _model(connection: Connection) -> str | None:
+    model = in_force(connection)
+    return model.name if model else None
+
+
+def _rate(outlet: str, group: str | None, period: date | None, total: Sequence[int], model: str | None) -> Rate:
+    stored, *moments, own_sentences, own_flagged = total
     sums = Sums(*moments)
     low, high = interval(sums) if sums.s else (None, None)
     return Rate(
         outlet=outlet,
         group=group,
-        period=period,
+        period=period.isoformat() if period else None,
         articles=sums.articles,
         sentences=sums.s,
         flagged=sums.f,
@@ -69,13 +98,5 @@ def _rate(row: Sequence[Any], model: str | None) -> Rate:
         own_voice_rate=own_flagged / own_sentences if own_sentences else None,
         unscored=stored - sums.articles,
         model=model,
+        thin=sums.articles < ENOUGH_ARTICLES,
     )
-
-
-def _first_day(connection: Connection, every: Period) -> ColumnElement[Any]:
-    """Weeks start on Monday."""
-    if connection.dialect.name == "sqlite":
-        steps = {"day": [], "week": ["-6 days", "weekday 1"], "month": ["start of month"]}[every]
-        # Without the fraction, which SQLite would round up into the next day.
-        return func.date(func.substr(articles.c.published, 1, 10), *steps)
-    return func.to_char(func.date_trunc(every, func.timezone("UTC", articles.c.published)), "YYYY-MM-DD")

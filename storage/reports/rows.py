@@ -1,13 +1,16 @@
 """The articles behind a report, as the records that `export` prints."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, Row, Select, func, select
 
 from storage import scores as score_store
-from storage.records import Record, Sentence, record, whole_text
-from storage.reports.filters import Filters, is_syndicated, with_scores
+from storage.records import Record, Sentence, record, storable, whole_text
+from storage.reports.filters import Filters
+from storage.reports.selection import Selection, has_score, is_syndicated, with_scores
 from storage.tables import articles, outlets, scores
 
 AT_A_TIME = 200
@@ -16,36 +19,60 @@ _DETAILS = ("id", "published_source", "feed", "section", "authors", "opinion", "
 
 def stored(connection: Connection, filters: Filters, *, scored: bool = True) -> Iterator[Record]:
     """Oldest first, in flat memory."""
-    chosen = _chosen(filters, scored, articles.c.id).order_by(articles.c.published.nulls_last(), articles.c.id)
+    selection = Selection(connection, filters)
+    chosen = _chosen(selection, scored, articles.c.id).order_by(articles.c.published.nulls_last(), articles.c.id)
     # Only ids are sorted: sorting whole texts would copy them all to disk before the first row.
     for ids in connection.scalars(chosen.execution_options(yield_per=AT_A_TIME)).partitions():
-        query = select(
-            articles,
-            scores.c.id.label("score_id"),
-            scores.c.model,
-            outlets.c.group_name.label("group"),
-            is_syndicated.label("syndicated"),
-        ).select_from(with_scores)
-        rows = {row.id: row for row in connection.execute(query.where(articles.c.id.in_(ids)))}
-        sentences = score_store.load(connection, [row.score_id for row in rows.values() if row.score_id])
-        yield from (_stored_record(rows[id], sentences.get(rows[id].score_id, ())) for id in ids)
+        yield from records(connection, selection, ids)
 
 
 def count(connection: Connection, filters: Filters, *, scored: bool = True) -> int:
-    return connection.scalar(_chosen(filters, scored, func.count())) or 0
+    return connection.scalar(_chosen(Selection(connection, filters), scored, func.count())) or 0
 
 
-def _chosen(filters: Filters, scored: bool, column: Any) -> Select[Any]:
-    has_score = scores.c.id.is_not(None)
-    return select(column).select_from(with_scores).where(has_score if scored else ~has_score, *filters.conditions())
+def one(connection: Connection, article_id: str, zone: str = "UTC") -> Record | None:
+    """With all its sentences, if it has a score."""
+    return next(records(connection, Selection(connection, Filters(zone=zone)), [storable(article_id)]), None)
 
 
-def _stored_record(row: Row[Any], sentences: Sequence[Sentence]) -> Record:
-    return record(row.url, row.title, row.model, whole_text(row.title, row.body), sentences) | {
+def records(connection: Connection, selection: Selection, ids: Sequence[str]) -> Iterator[Record]:
+    """In the order given, with the sentences that count. Each has its `position` in the whole article."""
+    query = select(
+        articles,
+        scores.c.id.label("score_id"),
+        scores.c.model,
+        outlets.c.group_name.label("group"),
+        is_syndicated.label("syndicated"),
+    ).select_from(with_scores.outerjoin(outlets, outlets.c.name == articles.c.outlet))
+    rows = {row.id: row for row in connection.execute(query.where(articles.c.id.in_(ids)))}
+    sentences = score_store.load(connection, [row.score_id for row in rows.values() if row.score_id])
+    return (_record(rows[id], sentences.get(rows[id].score_id, ()), selection) for id in ids if id in rows)
+
+
+def _chosen(selection: Selection, scored: bool, column: Any) -> Select[Any]:
+    return selection.articles(column).where(has_score if scored else ~has_score)
+
+
+def _record(row: Row[Any], sentences: Sequence[Sentence], selection: Selection) -> Record:
+    filters = selection.filters
+    counted = {
+        position: _with_only(selection.technique, sentence) if selection.technique else sentence
+        for position, sentence in enumerate(sentences[:1] if filters.headlines else sentences)
+        if not (filters.own_voice and sentence.quoted)
+    }
+    found = record(row.url, row.title, row.model, whole_text(row.title, row.body), list(counted.values()))
+    for position, sentence in zip(counted, found["sentences"], strict=True):
+        sentence["position"] = position
+    return found | {
         "url": row.url,
         "outlet": row.outlet,
         "earlier_titles": row.earlier_titles,
-        "published": row.published and row.published.isoformat(),
+        "published": row.published and row.published.astimezone(ZoneInfo(filters.zone)).isoformat(),
         **{name: getattr(row, name) for name in _DETAILS},
         "reason": None if row.model else row.reason or "not scored by the model in force",
     }
+
+
+def _with_only(technique: str, sentence: Sentence) -> Sentence:
+    spans = tuple(span for span in sentence.spans if span.technique == technique)
+    return replace(sentence, flagged=sentence.flagged and bool(spans), spans=spans)

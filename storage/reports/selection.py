@@ -1,0 +1,120 @@
+"""Filters as SQL: which articles are chosen, which of their sentences count, and which of those are flagged."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, and_, case, cast, exists, func, or_, select
+
+from storage import search
+from storage.errors import BadInput
+from storage.reports.filters import Filters
+from storage.reports.periods import bounds
+from storage.tables import articles, model_in_force, outlets, scores, sentences, spans
+
+Condition = ColumnElement[bool]
+
+# Every article, with its score from the model in force if it has one.
+with_scores = articles.outerjoin(
+    scores,
+    and_(scores.c.article_id == articles.c.id, scores.c.model == select(model_in_force.c.name).scalar_subquery()),
+)
+has_score = scores.c.id.is_not(None)
+span_of_sentence = and_(spans.c.score_id == sentences.c.score_id, spans.c.position == sentences.c.position)
+
+_copies = articles.alias("copies")
+is_syndicated = exists().where(_copies.c.story == articles.c.story, _copies.c.outlet != articles.c.outlet)
+
+_whole_text = case((articles.c.title == "", articles.c.body), else_=articles.c.title + "\n\n" + articles.c.body)
+marked_words = func.substr(_whole_text, spans.c.start_offset + 1, spans.c.end_offset - spans.c.start_offset)
+
+
+def of_outlets(filters: Filters, outlet: ColumnElement[str], opinion: Condition) -> list[Condition]:
+    """The conditions that articles and their kept sums share."""
+    conditions = []
+    if filters.outlet:
+        conditions.append(_named(outlet, *filters.outlet))
+    if filters.group:
+        conditions.append(outlet.in_(select(outlets.c.name).where(_named(outlets.c.group_name, *filters.group))))
+    if filters.kind:
+        conditions.append(opinion == (filters.kind == "opinion"))
+    return conditions
+
+
+class Selection:
+    def __init__(self, connection: Connection, filters: Filters) -> None:
+        self.filters = filters
+        self.technique = filters.technique and _stored_technique(connection, filters.technique)
+        self.counted: list[Condition] = []
+        if filters.headlines:
+            self.counted += [sentences.c.position == 0, articles.c.title != ""]
+        if filters.own_voice:
+            self.counted.append(~sentences.c.quoted)
+        self.flagged: Condition = sentences.c.flagged
+        if self.technique:
+            self.flagged &= exists().where(span_of_sentence, spans.c.technique == self.technique).correlate(sentences)
+        self._chosen = _of_articles(connection, filters)
+        if self.counted:
+            self._chosen.append(or_(~has_score, self.counts()[0] > 0))
+
+    def articles(self, *columns: Any) -> Select[Any]:
+        """Scored or not."""
+        return select(*columns).select_from(with_scores).where(*self._chosen)
+
+    def sentences(self, *columns: Any) -> Select[Any]:
+        return self.articles(*columns).join(sentences, sentences.c.score_id == scores.c.id).where(*self.counted)
+
+    def spans(self, *columns: Any) -> Select[Any]:
+        """Those of flagged sentences."""
+        query = self.sentences(*columns).join(spans, span_of_sentence).where(sentences.c.flagged)
+        return query.where(spans.c.technique == self.technique) if self.technique else query
+
+    def counts(self) -> list[ColumnElement[int]]:
+        """An article's sentences and flagged sentences, then both in its own voice. All are 0 with no score."""
+        own = ~sentences.c.quoted
+        kept = [scores.c.sentences, scores.c.flagged, scores.c.own_sentences, scores.c.own_flagged]
+        found: list[ColumnElement[int]] = list(kept[2:] * 2 if self.filters.own_voice else kept)
+        if self.filters.headlines:
+            found[0], found[2] = self._count(), self._count(own)
+        if self.filters.headlines or self.technique:
+            found[1], found[3] = self._count(self.flagged), self._count(self.flagged, own)
+        return [
+            cast(func.coalesce(count, 0), BigInteger).label(column.name)
+            for count, column in zip(found, kept, strict=True)
+        ]
+
+    def _count(self, *conditions: Condition) -> ColumnElement[int]:
+        query = select(func.count()).where(sentences.c.score_id == scores.c.id, *self.counted, *conditions)
+        return query.correlate(articles, scores).scalar_subquery()
+
+
+def _of_articles(connection: Connection, filters: Filters) -> list[Condition]:
+    conditions = of_outlets(filters, articles.c.outlet, articles.c.opinion)
+    if filters.feed:
+        conditions.append(articles.c.feed == filters.feed)
+    if filters.section:
+        conditions.append(_named(articles.c.section, filters.section))
+    if filters.author:
+        each = func.json_each if connection.dialect.name == "sqlite" else func.json_array_elements_text
+        authors = each(articles.c.authors).table_valued("value")
+        conditions.append(exists().select_from(authors).where(_named(authors.c.value, filters.author)))
+    if filters.since or filters.until:
+        start, end = bounds(filters)
+        conditions += [articles.c.published >= start, articles.c.published < end]
+    if filters.search:
+        conditions.append(articles.c.id.in_(search.matching(connection, filters.search)))
+    if not filters.syndicated:
+        conditions.append(~is_syndicated)
+    return conditions
+
+
+def _named(column: ColumnElement[str], *names: str) -> Condition:
+    return func.lower(column).in_([func.lower(name) for name in names])
+
+
+def _stored_technique(connection: Connection, name: str) -> str:
+    """A misspelt one is refused, because it would give every outlet a rate of zero."""
+    spellings = (name, name.replace(" ", "_"))
+    label = connection.scalar(select(spans.c.technique).where(_named(spans.c.technique, *spellings)).limit(1))
+    if label is None:
+        known = ", ".join(sorted(connection.scalars(select(spans.c.technique).distinct())))
+        raise BadInput(f"technique: no stored sentence is marked with {name!r}" + (known and f", only with {known}"))
+    return str(label)

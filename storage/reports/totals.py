@@ -1,0 +1,142 @@
+"""The sums under a rate, by outlet and period.
+
+They come from the `sums` table where the filters allow it, and from the articles otherwise. That table is in UTC, so a
+period elsewhere is its nearest whole UTC days, corrected at each end by whole hours and then by single articles.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import CTE, BigInteger, Connection, Integer, Select, cast, column, func, literal, select, values
+
+from storage.reports import periods
+from storage.reports.filters import Filters
+from storage.reports.periods import Period
+from storage.reports.selection import Selection, has_score, of_outlets
+from storage.tables import ALL_TIME, DAY, HOUR, Moment, articles, sums
+
+SUMMED = ("stored", "articles", "s", "f", "ss", "sf", "ff", "own_s", "own_f")
+_KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone"}  # the filters that `sums` can answer
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SECOND = timedelta(seconds=1)
+_NO_PERIOD = 0
+
+
+class Stretch(NamedTuple):
+    """Seconds since 1970 that are added to a period, or taken from it."""
+
+    period: int  # the ordinal of its first day
+    start: int
+    end: int
+    sign: int = 1
+
+
+def totals(connection: Connection, filters: Filters, every: Period | None) -> dict[tuple[str, date | None], list[int]]:
+    """The values of `SUMMED`, wherever there is an article."""
+    found: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0] * len(SUMMED))
+    for query in _queries(connection, filters, every):
+        for outlet, period, *part in connection.execute(query):
+            found[outlet, period] = [total + more for total, more in zip(found[outlet, period], part, strict=True)]
+    return {
+        (outlet, date.fromordinal(period) if period else None): total
+        for (outlet, period), total in found.items()
+        if total[0]
+    }
+
+
+def _queries(connection: Connection, filters: Filters, every: Period | None) -> Iterator[Select[Any]]:
+    selection = Selection(connection, filters)
+    is_kept = {name for name, _ in filters.named()} <= _KEPT_APART
+    is_dated = bool(filters.since or filters.until)
+    if not every and not is_dated:
+        yield _of_sums(filters, ALL_TIME, [Stretch(_NO_PERIOD, 0, 1)]) if is_kept else _of_articles(selection)
+        return
+    if not is_dated:
+        yield _of_articles(selection, articles.c.published.is_(None))
+    stretches = _stretches(connection, filters, every)
+    if is_kept:
+        for grain in (DAY, HOUR):
+            whole, stretches = _rounded(stretches, grain)
+            if whole:
+                yield _of_sums(filters, grain, whole)
+        # What is left can lie outside the chosen days, to be taken away.
+        selection = Selection(connection, filters.but(since=None, until=None))
+    if stretches:
+        yield _of_articles(selection, stretches=stretches)
+
+
+def _stretches(connection: Connection, filters: Filters, every: Period | None) -> list[Stretch]:
+    """One for each period that may have an article, cut to the chosen days."""
+    start, end = map(_seconds, periods.bounds(filters))
+    if not every:
+        return [Stretch(_NO_PERIOD, start, end)]
+    zone = ZoneInfo(filters.zone)
+    days = select(sums.c.start).where(sums.c.grain == DAY, sums.c.start > start - DAY, sums.c.start < end).distinct()
+    firsts = {
+        periods.first_day(_moment(second).astimezone(zone).date(), every)
+        for day in connection.scalars(days)
+        for second in (day, day + DAY // 2, day + DAY - 1)
+    }
+    found = []
+    for first in sorted(firsts):
+        begins, ends = (_seconds(periods.midnight(day, zone.key)) for day in (first, periods.following(first, every)))
+        if max(begins, start) < min(ends, end):
+            found.append(Stretch(first.toordinal(), max(begins, start), min(ends, end)))
+    return found
+
+
+def _rounded(stretches: Sequence[Stretch], grain: int) -> tuple[list[Stretch], list[Stretch]]:
+    """Stretches of whole grains, and the corrections that make them exact."""
+    whole, rest = [], []
+    for period, start, end, sign in stretches:
+        near_start, near_end = ((second + grain // 2) // grain * grain for second in (start, end))
+        if near_start < near_end:
+            whole.append(Stretch(period, near_start, near_end, sign))
+        for a, b in ((start, near_start), (near_end, end)):
+            if a != b:
+                rest.append(Stretch(period, min(a, b), max(a, b), sign if a < b else -sign))
+    return whole, rest
+
+
+def _of_sums(filters: Filters, grain: int, stretches: Sequence[Stretch]) -> Select[Any]:
+    within = _table(stretches, BigInteger())
+    return (
+        select(sums.c.outlet, within.c.period, *(_sum(sums.c[name] * within.c.sign) for name in SUMMED))
+        .join_from(within, sums, (sums.c.start >= within.c.start) & (sums.c.start < within.c.end))
+        .where(sums.c.grain == grain, *of_outlets(filters, sums.c.outlet, sums.c.opinion))
+        .group_by(sums.c.outlet, within.c.period)
+    )
+
+
+def _of_articles(selection: Selection, *conditions: Any, stretches: Sequence[Stretch] = ()) -> Select[Any]:
+    query = selection.articles(articles.c.outlet, cast(has_score, Integer).label("scored"), *selection.counts())
+    if stretches:
+        within = _table([(period, _moment(a), _moment(b), sign) for period, a, b, sign in stretches], Moment())
+        inside = (articles.c.published >= within.c.start) & (articles.c.published < within.c.end)
+        query = query.join(within, inside).add_columns(within.c.period, within.c.sign)
+    else:
+        query = query.add_columns(literal(_NO_PERIOD).label("period"), literal(1).label("sign"))
+    # Materialised, or a count that is a subquery would be run again for each product.
+    outlet, scored, s, f, own_s, own_f, period, sign = query.where(*conditions).cte().prefix_with("MATERIALIZED").c
+    summed = (1, scored, s, f, s * s, s * f, f * f, own_s, own_f)
+    return select(outlet, period, *(_sum(sign * value) for value in summed)).group_by(outlet, period)
+
+
+def _table(rows: Sequence[tuple[Any, ...]], time: Any) -> CTE:
+    columns = column("period", Integer), column("start", time), column("end", time), column("sign", Integer)
+    return values(*columns).data(rows).cte("stretches")
+
+
+def _sum(value: Any) -> Any:
+    return cast(func.sum(value), BigInteger)
+
+
+def _seconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _SECOND
+
+
+def _moment(seconds: int) -> datetime:
+    return _EPOCH + seconds * _SECOND

@@ -48,20 +48,24 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
     isn't counted. `technique` keeps every sentence, and leaves flagged only those with a span of that technique.
     """
 
-    outlet: tuple[Name, ...] = Field((), max_length=MAX_NAMES, description="Only this outlet; it can be repeated.")
-    group: tuple[Name, ...] = Field((), max_length=MAX_NAMES, description="Only this group; it can be repeated.")
-    feed: Name | None = Field(None, description="Only articles from the feed with this address.")
-    section: Name | None = Field(None, description="Only this section.")
-    author: Name | None = Field(None, description="Only articles with this author.")
-    kind: Literal["news", "opinion"] | None = Field(None, description="Only opinion, or only the rest.")
-    since: Day | None = Field(None, description="The first day.")
-    until: Day | None = Field(None, description="The last day, which is included.")
-    zone: Annotated[str, AfterValidator(_zone)] = Field("UTC", description="The time zone of days and periods.")
-    search: Words | None = Field(None, description="Only articles with all these words; tax* finds taxes too.")
-    technique: Name | None = Field(None, description="Count as flagged only sentences with this technique.")
-    headlines: bool = Field(False, description="Count headlines only.")
-    own_voice: bool = Field(False, description="Leave out quoted sentences.")
-    syndicated: bool = Field(True, description="Whether to count stories that several outlets ran.")
+    outlet: tuple[Name, ...] = Field(
+        default=(), max_length=MAX_NAMES, description="Only this outlet; it can be repeated."
+    )
+    group: tuple[Name, ...] = Field(
+        default=(), max_length=MAX_NAMES, description="Only this group; it can be repeated."
+    )
+    feed: Name | None = Field(default=None, description="Only articles from the feed with this address.")
+    section: Name | None = Field(default=None, description="Only this section.")
+    author: Name | None = Field(default=None, description="Only articles with this author.")
+    kind: Literal["news", "opinion"] | None = Field(default=None, description="Only opinion, or only the rest.")
+    since: Day | None = Field(default=None, description="The first day.")
+    until: Day | None = Field(default=None, description="The last day, which is included.")
+    zone: Annotated[str, AfterValidator(_zone)] = Field(default="UTC", description="The time zone of days and periods.")
+    search: Words | None = Field(default=None, description="Only articles with all these words; tax* finds taxes too.")
+    technique: Name | None = Field(default=None, description="Count as flagged only sentences with this technique.")
+    headlines: bool = Field(default=False, description="Count headlines only.")
+    own_voice: bool = Field(default=False, description="Leave out quoted sentences.")
+    syndicated: bool = Field(default=True, description="Whether to count stories that several outlets ran.")
 
     @model_validator(mode="after")
     def _days_in_order(self) -> Self:

@@ -38,7 +38,7 @@ def totals(connection: Connection, filters: Filters, every: Period | None) -> di
     """The values of `SUMMED`, wherever there is an article."""
     found: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0] * len(SUMMED))
     for query in _queries(connection, filters, every):
-        for outlet, period, *part in connection.execute(query):
+        for outlet, period, *part in map(list, connection.execute(query)):
             found[outlet, period] = [total + more for total, more in zip(found[outlet, period], part, strict=True)]
     return {
         (outlet, date.fromordinal(period) if period else None): total

@@ -101,7 +101,7 @@ def _sqlite() -> list[str]:
     }
     return [
         "CREATE VIRTUAL TABLE article_search USING fts5"
-        "(words, content = article_words, content_rowid = id, tokenize = ascii, detail = none, columnsize = 0)",
+        "(words, content = article_words, content_rowid = id, tokenize = ascii, detail = column, columnsize = 0)",
         *(f"CREATE TRIGGER {name} {event} BEGIN {body} END" for name, (event, body) in triggers.items()),
     ]
 

@@ -5,9 +5,9 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Coroutine
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from monitor.fetcher import Schedule, open_fetcher
 from monitor.scorer_thread import ScorerThread
@@ -17,6 +17,11 @@ log = logging.getLogger(__name__)
 
 Progress = Callable[[str, int, int], None]  # the work, how much of it is done, and how much there is
 Result = TypeVar("Result")
+
+
+class Watched(Protocol):
+    def check(self) -> None:
+        """Raises what ended the role's thread."""
 
 
 @dataclass(slots=True)
@@ -37,7 +42,7 @@ def run_once(services: Services, roles: Collection[str], progress: Progress) -> 
             def look() -> None:
                 progress("Reading pages", pages.total() - pages["queued"], pages["queued"])
 
-            summary.feeds_read, summary.feeds_failed = await _watched(fetcher.once(), scoring, look, 0.2)
+            summary.feeds_read, summary.feeds_failed = await _watched(fetcher.once(), [scoring], look, 0.2)
 
     with ScorerThread(services) if "score" in roles else nullcontext() as scoring:
         if "fetch" in roles:
@@ -67,23 +72,32 @@ def run_forever(services: Services, roles: Collection[str]) -> None:
             pages = fetcher.pages.outcomes
             await Schedule(fetcher).run()
 
-    with ScorerThread(services, through_outages=True) if "score" in roles else nullcontext() as scoring:
-        if scoring:
+    with ExitStack() as running:
+        scoring = site = None
+        # Before the model loads, so that a mistake in the site's settings shows at once.
+        if "web" in roles:
+            from monitor.web.server import open_site
+
+            site = running.enter_context(open_site(services, alone=set(roles) == {"web"}))
+        if "score" in roles:
+            scoring = running.enter_context(ScorerThread(services, through_outages=True))
+            if site:
+                site.pasted.share(scoring.scorer)
             detector = scoring.scorer.detector
             log.info("scoring with %s on the %s", detector.name, "GPU" if detector.backend.device == "cuda" else "CPU")
         try:
-            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), scoring, tell, 5))
+            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), [scoring, site], tell, 5))
         finally:
             tell()
 
 
 async def _watched(
-    work: Coroutine[None, None, Result], scoring: ScorerThread | None, look: Callable[[], None], seconds: float
+    work: Coroutine[None, None, Result], threads: Collection[Watched | None], look: Callable[[], None], seconds: float
 ) -> Result:
     async with asyncio.TaskGroup() as group:
         task = group.create_task(work)
         while not (await asyncio.wait([task], timeout=seconds))[0]:
             look()
-            if scoring:
-                scoring.check()
+            for thread in filter(None, threads):
+                thread.check()
     return task.result()

@@ -28,6 +28,14 @@ class Settings(BaseSettings):
     """Seconds that one request may take, with its redirects."""
     poll_seconds: float = Field(300, ge=1, le=86_400)
     """The shortest time between two polls of a feed. The longest, for a quiet one, is 24 times this."""
+    web_host: str = "127.0.0.1"
+    """The address that the site listens on. Any but loopback needs `web_token`."""
+    web_port: int | None = Field(None, ge=0, le=65_535)
+    """The site's port. Without it, 8642, or a free one if that is taken."""
+    web_token: SecretStr | None = Field(None, min_length=16)
+    """The site's password, of 16 characters or more."""
+    web_names: str = ""
+    """Other host names that the site is reached by, as behind a proxy, with commas. They need `web_token`."""
     kafka_brokers: str | None = None
     """`host:port`, several with commas. Without it, the stream is a table in the database."""
     kafka_prefix: str = ""

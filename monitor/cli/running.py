@@ -1,7 +1,8 @@
 """`run`, `demo`, `import` and `rescore`: the commands that fill the database."""
 
+import sys
 from collections.abc import Collection
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 class Role(StrEnum):
     fetch = "fetch"
     score = "score"
+    web = "web"
+
+
+Port = Annotated[int | None, typer.Option(min=0, max=65_535, help="The site's port; by default 8642, or a free one.")]
 
 
 def run(
@@ -28,12 +33,17 @@ def run(
     once: Annotated[bool, typer.Option("--once", help="Poll every feed now, finish scoring, and exit.")] = False,
     role: Annotated[list[Role] | None, typer.Option(help="Run only this role; it can be repeated.")] = None,
     model: ModelOption = None,
+    host: Annotated[str | None, typer.Option(help="The site's address. Any but loopback needs a token.")] = None,
+    port: Port = None,
+    token: Annotated[str | None, typer.Option(help="The site's password; SPINMETER_WEB_TOKEN hides it better.")] = None,
 ) -> None:
-    """Watch the feeds and score their articles. With no feeds at all, start on a built-in list."""
+    """Watch the feeds, score their articles and serve the site. With no feeds at all, start on a built-in list."""
     from monitor import daemon
 
+    if once and Role.web in (role or ()):
+        raise BadInput("--once exits when its work is done, so it can't serve the site: leave out --role web")
     roles = role or list(Role)
-    with options.services(context, model=model) as services:
+    with options.services(context, model=model, web_host=host, web_port=port, web_token=token) as services:
         feeds.subscribe_named(services, named or [])
         if Role.fetch in roles and not feeds.count(services):
             if named:
@@ -66,10 +76,15 @@ def _run_once(services: "Services", roles: Collection[Role]) -> bool:
     return Role.fetch not in roles or summary.feeds_read > 0
 
 
-def demo(form: FormatOption = Format.text) -> None:
+def demo(
+    serve: Annotated[bool | None, typer.Option(help="Then serve the site until Ctrl-C, as on a terminal.")] = None,
+    port: Port = None,
+    form: FormatOption = Format.text,
+) -> None:
     """Run the real pipeline on a small invented newsroom, and keep nothing."""
     from tempfile import TemporaryDirectory
 
+    from monitor import daemon
     from monitor.cli import views
     from monitor.demo import newsroom
     from monitor.services import open_services
@@ -81,7 +96,7 @@ def demo(form: FormatOption = Format.text) -> None:
         TemporaryDirectory(prefix="spinmeter-") as home,
         newsroom.serve() as urls,
         # Built without reading any setting, so that invented articles can't reach a real database or broker.
-        open_services(Settings.model_construct(home=Path(home), model="fast")) as services,
+        open_services(Settings.model_construct(home=Path(home), model="fast", web_port=port)) as services,
     ):
         say(f"Reading {len(urls)} invented outlets, served on this machine.")
         feeds.subscribe_named(services, urls)
@@ -92,6 +107,11 @@ def demo(form: FormatOption = Format.text) -> None:
                 print()
                 views.article(max(records, key=lambda record: sum(s["flagged"] for s in record["sentences"])))
         reporting.print_report(services, Filters(), None, form)
+        if sys.stdout.isatty() if serve is None else serve:
+            sys.stdout.flush()
+            say("Ctrl-C ends the demo.")
+            with suppress(KeyboardInterrupt):
+                daemon.run_forever(services, [Role.web])
     say("Next: `spinmeter run FEED_URL` watches a real feed, and `spinmeter score FILE` reads a text of yours.")
 
 

@@ -94,6 +94,10 @@ def _key(header: str) -> str:
 
 
 def _guarded(value: object) -> object:
+    if isinstance(value, bool):
+        return int(value)  # so that a spreadsheet can add the column up
+    if isinstance(value, list):
+        value = "; ".join(value)
     if isinstance(value, date):
         return value.isoformat()
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

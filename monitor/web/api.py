@@ -1,0 +1,90 @@
+"""The JSON API. A route's docstring is its description in OpenAPI."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Path, Query, Request
+
+from monitor.web import schemas
+from monitor.web.differences import differences
+from monitor.web.needs import Pasted, Snapshot
+from monitor.web.schemas import Paged
+from storage.records import Record
+from storage.reports import marks, pages, rows
+from storage.reports.comparison import Comparison
+from storage.reports.rates import Rate, rates
+
+router = APIRouter(prefix="/api")
+
+DESCRIPTION = (
+    "The figures of the site, as JSON, under the same filters. A list comes in pages. "
+    "Where the site has a token, send it as “Authorization: Bearer TOKEN”."
+)
+
+
+@router.get("/report", response_model=Paged[Rate])
+def report(request: Request, query: Annotated[schemas.ReportQuery, Query()], connection: Snapshot) -> Any:
+    """Each outlet's share of flagged sentences with its 95% interval, over all time or by period."""
+    found = list(map(asdict, rates(connection, query.filters(), query.every)))
+    start = (query.page - 1) * query.size
+    return _paged(request, pages.Page(found[start : start + query.size], len(found), query.page, query.size))
+
+
+@router.get("/compare")
+def compare(query: Annotated[schemas.CompareQuery, Query()], connection: Snapshot) -> list[Comparison]:
+    """The difference, with its interval, for each pair of the outlets named. Those across `split` come first."""
+    return [one.result for one in differences(connection, query.filters(), query.split)]
+
+
+@router.get("/techniques")
+def techniques(query: Annotated[schemas.FilterQuery, Query()], connection: Snapshot) -> list[marks.Technique]:
+    """The techniques of the flagged sentences, the commonest first."""
+    return marks.techniques(connection, query.filters())
+
+
+@router.get("/articles", response_model=Paged[schemas.ListedArticle])
+def articles(request: Request, query: Annotated[schemas.ArticlesQuery, Query()], connection: Snapshot) -> Any:
+    """The articles behind a report, with their counts."""
+    return _paged(
+        request,
+        pages.articles(
+            connection, query.filters(), query.page, query.size, order=query.order, scored=not query.unscored
+        ),
+    )
+
+
+@router.get("/articles/{id:path}", response_model=schemas.Article)
+def article(id: Annotated[str, Path(description="As the lists give it.")], connection: Snapshot) -> Record:
+    """A whole article, as `spinmeter export articles` prints it."""
+    if record := rows.one(connection, id):
+        return record
+    raise HTTPException(404, "there is no such article")
+
+
+@router.get("/sentences", response_model=Paged[schemas.ListedSentence])
+def sentences(request: Request, query: Annotated[schemas.SentencesQuery, Query()], connection: Snapshot) -> Any:
+    """The flagged sentences behind a report, newest first."""
+    return _paged(
+        request,
+        pages.sentences(
+            connection, query.filters(), query.page, query.size, flagged=not query.all, phrase=query.phrase
+        ),
+    )
+
+
+@router.get("/search", response_model=Paged[schemas.ListedArticle])
+def search(request: Request, query: Annotated[schemas.SearchQuery, Query()], connection: Snapshot) -> Any:
+    """The scored articles that have all the words, newest first."""
+    return _paged(request, pages.articles(connection, query.filters(), query.page, query.size))
+
+
+@router.post("/score", response_model=schemas.Article)
+async def score(body: schemas.Pasted, pasted: Pasted) -> Record:
+    """Scores the text in a body such as {"text": "…"} with the model in force, and stores nothing."""
+    return await pasted.score(body.text)
+
+
+def _paged(request: Request, page: pages.Page) -> dict[str, Any]:
+    following = request.url.include_query_params(page=page.page + 1)
+    more = page.page * page.size < page.total
+    return asdict(page) | {"next": f"{following.path}?{following.query}" if more else None}

@@ -1,0 +1,34 @@
+"""What a route can ask FastAPI for."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Annotated
+
+from fastapi import Depends, Request
+from sqlalchemy import Connection
+
+from monitor.web.address import Address
+from monitor.web.pasted import PastedScorer
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    async with request.app.state.readers:
+        yield
+
+
+def _snapshot(request: Request, _: Annotated[None, Depends(_turn)]) -> Iterator[Connection]:
+    with request.app.state.services.database.read() as connection:
+        yield connection
+
+
+async def _address(request: Request) -> Address:
+    return Address.parse(request.url.path, request.query_params.multi_items())
+
+
+async def _pasted(request: Request) -> PastedScorer:
+    pasted: PastedScorer = request.app.state.pasted
+    return pasted
+
+
+Snapshot = Annotated[Connection, Depends(_snapshot)]  # open until the response is sent
+Here = Annotated[Address, Depends(_address)]
+Pasted = Annotated[PastedScorer, Depends(_pasted)]

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Any, Literal, Self
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
+from monitor.web.steps import Step
 from storage.errors import BadInput
 from storage.reports.filters import Day, Filters
-from storage.reports.periods import Period, last_day
 
 
 class Choices(BaseModel, frozen=True):
-    every: Period | None = None
+    every: Step | None = None
     page: int = 1
     show: Literal["all", "unscored"] | None = None
     order: Literal["flagged"] | None = None
@@ -53,14 +52,6 @@ class Address:
 
     def without(self, name: str, value: str) -> str:
         return self.again(**{name: [other for key, other in self.filters.named() if key == name and other != value]})
-
-    def days(self, period: str, every: Period) -> dict[str, date]:
-        """Those of a period that the filters leave, so that a link leads to the very sentences that were counted."""
-        first = date.fromisoformat(period)
-        return {
-            "since": max(first, self.filters.since or date.min),
-            "until": min(last_day(first, every), self.filters.until or date.max),
-        }
 
 
 class Nowhere(Address):

@@ -32,7 +32,7 @@ def report(request: Request, query: Annotated[schemas.ReportQuery, Query()], con
 
 @router.get("/compare")
 def compare(query: Annotated[schemas.CompareQuery, Query()], connection: Snapshot) -> list[Comparison]:
-    """The difference, with its interval, for each pair of the outlets named. Those across `split` come first."""
+    """The difference, with its interval, for each pair of the outlets named. Those across a split come first."""
     return [one.result for one in differences(connection, query.filters(), query.split)]
 
 
@@ -55,7 +55,7 @@ def articles(request: Request, query: Annotated[schemas.ArticlesQuery, Query()],
 
 @router.get("/articles/{id:path}", response_model=schemas.Article)
 def article(id: Annotated[str, Path(description="As the lists give it.")], connection: Snapshot) -> Record:
-    """A whole article, as `spinmeter export articles` prints it."""
+    """A whole article, with its text and every sentence."""
     if record := rows.one(connection, id):
         return record
     raise HTTPException(404, "there is no such article")

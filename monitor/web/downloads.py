@@ -16,7 +16,7 @@ from monitor.web.address import Address
 from monitor.web.differences import differences
 from monitor.web.measured import Measured, measured
 from monitor.web.needs import Here, Pasted, Snapshot
-from monitor.web.trends import fitting_period
+from monitor.web.steps import rates_by
 from storage import scores
 from storage.reports import flat, health, marks, pages, rows
 from storage.reports.rates import Rate, rates
@@ -36,8 +36,8 @@ def rates_file(address: Here, connection: Snapshot) -> StreamingResponse:
 
 @router.get("/trend.csv")
 def trend_file(address: Here, connection: Snapshot) -> StreamingResponse:
-    every = address.choices.every or fitting_period(connection, address.filters)
-    return _file(f"trend-by-{every}", map(asdict, rates(connection, address.filters, every)), RATE_COLUMNS)
+    every, found = rates_by(connection, address.filters, address.choices.every)
+    return _file(f"trend-by-{every}", map(asdict, found), RATE_COLUMNS)
 
 
 @router.get("/techniques.csv")

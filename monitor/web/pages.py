@@ -77,7 +77,7 @@ def sentences(address: Here, connection: Snapshot) -> str:
     found = pages.sentences(
         connection, address.filters, choices.page, flagged=choices.show != "all", phrase=choices.phrase
     )
-    return _filtered_page("sentences", address, connection, found=found)
+    return _filtered_page("sentences", address, connection, found=found, total=pooled(connection, address.filters))
 
 
 @router.get("/articles")

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from monitor.cli.terminal import counted
-from monitor.web import marking, techniques, trends
+from monitor.web import marking, steps, techniques, trends
 from storage import addresses
 from storage.errors import BadInput
 from storage.reports.rates import ENOUGH_ARTICLES
@@ -72,6 +72,7 @@ _environment.globals |= {
     "pieces": marking.pieces,
     "techniques_used": marking.techniques_used,
     "scale": trends.scale,
+    "days_of": steps.days_of,
     "zip": zip,
 }
 

@@ -4,26 +4,26 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Connection
 
-from storage.reports import known
+from monitor.web.steps import DAYS_IN, Step, filled, rates_by
 from storage.reports.filters import Filters
-from storage.reports.periods import Period
-from storage.reports.rates import Rate, rates, with_gaps
+from storage.reports.rates import Rate
 
 # One misdated article would otherwise stretch a chart over centuries.
-MOST_PERIODS = 400
+MOST_PERIODS: dict[Step, int] = {"day": 366, "week": 260, "month": 240, "year": 40}
+USUAL_PERIODS = 62  # where the reader chose no step
 SPARK_PERIODS = 24
-_DAYS = {"day": 1, "week": 7, "month": 30.44}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trend:
-    every: Period
+    every: Step
     rows: list[Rate]  # all that have articles, the undated too
     periods: list[str]  # those that are drawn, gaps included
     drawn: dict[str, list[Rate]]  # by outlet, a row for each of those
@@ -32,37 +32,36 @@ class Trend:
     def is_cut(self) -> bool:
         return any(row.period and row.period < self.periods[0] for row in self.rows)
 
+    @cached_property
+    def _shared_top(self) -> float:
+        return scale(row.rate for rows in self.drawn.values() for row in rows)
+
     def label(self, period: str) -> str:
         day = date.fromisoformat(period)
-        return f"{day:%b %Y}" if self.every == "month" else f"{day.day} {day:%b %Y}"
+        return {"year": str(day.year), "month": f"{day:%b %Y}"}.get(self.every, f"{day.day} {day:%b %Y}")
 
     def chart(self, outlets: Sequence[str], *, small: bool = False, links: Sequence[str] = ()) -> dict[str, Any]:
         """Small charts share a scale. The bands of thin samples may run off the top, or they would flatten the rest."""
         series = {outlet: self.drawn.get(outlet, []) for outlet in outlets}
-        rows = [row for rows in (self.drawn if small else series).values() for row in rows]
+        rows = [row for rows in series.values() for row in rows]
         return {
             "periods": [self.label(period) for period in self.periods],
             "series": [{"name": name, "points": list(map(_point, rows))} for name, rows in series.items() if rows],
-            "top": scale(row.rate if small or row.thin else row.high for row in rows),
+            "top": self._shared_top if small else scale(row.rate if row.thin else row.high for row in rows),
             "small": small,
             "links": list(links) if any(links) else None,
         }
 
 
-def trend(connection: Connection, filters: Filters, every: Period | None, most: int = MOST_PERIODS) -> Trend:
-    every = every or fitting_period(connection, filters)
-    rows = rates(connection, filters, every)
+def trend(connection: Connection, filters: Filters, every: Step | None, most: int | None = None) -> Trend:
+    most = most or (None if every else USUAL_PERIODS)
+    every, rows = rates_by(connection, filters, every)
+    most = min(most or MOST_PERIODS[every], MOST_PERIODS[every])
     dated = [(date.fromisoformat(row.period), row) for row in rows if row.period]
     last = max((day for day, _ in dated), default=date.min)
-    recent = [row for day, row in dated if (last - day).days < (most - 0.5) * _DAYS[every]]
-    drawn = {outlet: list(own) for outlet, own in groupby(with_gaps(recent, every), attrgetter("outlet"))}
+    recent = [row for day, row in dated if (last - day).days < (most - 0.5) * DAYS_IN[every]]
+    drawn = {outlet: list(own) for outlet, own in groupby(filled(recent, every), attrgetter("outlet"))}
     return Trend(every, rows, [str(row.period) for row in next(iter(drawn.values()), [])], drawn)
-
-
-def fitting_period(connection: Connection, filters: Filters) -> Period:
-    first, last = known.days(connection, filters.zone) or (date.max, date.min)
-    days = (min(last, filters.until or last) - max(first, filters.since or first)).days
-    return "day" if days < 32 else "week" if days < 200 else "month"
 
 
 def scale(shares: Iterable[float | None]) -> float:

@@ -63,7 +63,7 @@
   function draw(element, chart, { hues, soft, rule, paper }) {
     const label = (at) => chart.periods[at] ?? "";
     const data = [chart.periods.map((_, at) => at)];
-    const series = [{ label: "Period", value: (_, at) => label(at) || "point at the chart" }];
+    const series = [{ label: "Period", value: (_, at) => label(at) || "–" }];
     const bands = [];
     chart.series.forEach(({ name, points }, index) => {
       const column = (field) => data.push(points.map((point) => point?.[field] ?? null)) - 1;
@@ -91,7 +91,7 @@
         cursor: { show: !chart.small, y: false, drag: { x: false }, points: { show: false } },
         scales: { x: { time: false, range: [-0.5, chart.periods.length - 0.5] }, y: { range: [0, chart.top] } },
         axes: [
-          { ...axis, size: 32, space: 95, incrs: steps, grid: { show: false }, values: (_, ats) => ats.map(label) },
+          { ...axis, size: 32, space: 8 * label(0).length + 12, incrs: steps, grid: { show: false }, values: (_, ats) => ats.map(label) },
           { ...axis, size: 48, grid: { stroke: rule, width: 1 }, values: (_, shares) => shares.map((share) => `${+(100 * share).toFixed(2)}%`) },
         ],
         series,
@@ -106,7 +106,8 @@
       element.dataset.linked = "";
       plot.over.addEventListener("click", () => {
         const link = chart.links[plot.cursor.idx];
-        if (link) location.assign(link);
+        // A finger can't hover, so its tap shows the figures instead.
+        if (link && matchMedia("(hover: hover)").matches) location.assign(link);
       });
     }
     return plot;

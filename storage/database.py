@@ -37,8 +37,9 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """One snapshot, so that the figures of a report agree with each other."""
         with self._connect() as connection:
+            # PostgreSQL overrates the cost of a trend, and would take longer to compile it than to run it.
             connection.exec_driver_sql(
-                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off"
             )
             yield connection
 

@@ -205,13 +205,13 @@ article_words = Table(
     Column("words", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
 )
 
-ALL_TIME, HOUR, DAY = 0, 3_600, 86_400
+ALL_TIME, QUARTER_HOUR, DAY = 0, 900, 86_400
 
 # Over articles and the scores of the model in force. Triggers keep it up, so no writer can leave it behind.
 sums = Table(
     "sums",
     metadata,
-    Column("grain", Integer, primary_key=True),  # ALL_TIME, which has undated articles too, HOUR or DAY
+    Column("grain", Integer, primary_key=True),  # ALL_TIME, which has undated articles too, QUARTER_HOUR or DAY
     Column("start", BigInteger, primary_key=True),  # in seconds since 1970
     Column("outlet", Text, primary_key=True),
     Column("opinion", Boolean, primary_key=True),

@@ -32,7 +32,7 @@ MIDNIGHTS = {
 
 
 def moments():
-    """Both sides of each midnight, and of the hours around it."""
+    """Both sides of each midnight, and of the quarter hours around it."""
     for zone, days in MIDNIGHTS.items():
         for day in days:
             midnight = datetime.fromisoformat(day).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)

@@ -173,7 +173,7 @@ def test_thin_samples_are_not_ranked_and_gaps_are_not_zeros(cli, connection):
 
     trend = rates(connection, Filters(outlet=["Courier"]), "month")
     filled = with_gaps(trend, "month")
-    assert [row.period for row in filled] == ["2024-12-01", *(f"2025-{month:02}-01" for month in range(1, 12))]
+    assert [row.period for row in filled] == [f"2025-{month:02}-01" for month in range(1, 12)]
     assert {(row.rate, row.low, row.high) for row in filled if row not in trend} == {(None, None, None)}
 
     assert (known.outlets(connection), known.groups(connection)) == (list(corpus.GROUPS), ["Local"])

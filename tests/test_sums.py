@@ -67,6 +67,13 @@ def test_the_sums_follow_a_corrected_date_and_kind(database):
         assert [row.articles for row in checked(database)] == [1]
 
 
+def test_a_trend_of_many_days_is_whole(database):
+    with database.write(alone=True) as connection:
+        for number in range(600):
+            articles.save(connection, article(number, published=THEN - number * timedelta(hours=25)), "paywall stub")
+    assert [row.unscored for row in checked(database)] == [600]
+
+
 def test_the_sums_survive_renames_beside_scoring(database):
     def work(number):
         with database.write() as connection:

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 Z = 1.959964
 # Flags gather in few articles, so a sample with few flags has often missed those, and shows too little spread.
-ASSUMED_CORRELATION = 0.2  # a high figure for news
-ASSUMPTION_WEIGHT = 10  # it counts as much as this many flagged sentences
+ASSUMED_CORRELATION = 0.05  # a usual figure for news
+ASSUMPTION_WEIGHT = 1  # it counts as much as this many flagged sentences
+# Articles differ more where the rate is nearer a half, so a bound on that side has a larger design effect than the
+# sample. With no limit, one flag would leave almost any rate possible.
+MAX_GROWTH = 3
 
 
 class Sums(NamedTuple):
@@ -34,17 +37,25 @@ def interval(sums: Sums) -> tuple[float, float]:
     measured = max(1.0, variance / (rate * (1 - rate) / s)) if evidence else 1.0
     assumed = 1 + (ss / s - 1) * ASSUMED_CORRELATION
     design_effect = measured + max(0, assumed - measured) * ASSUMPTION_WEIGHT / (ASSUMPTION_WEIGHT + evidence)
-    size = s / design_effect * (Z / _student(articles - 1)) ** 2
-    centre = rate + Z**2 / (2 * size)
-    reach = Z * sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
-    low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
-    return min(rate, max(0.0, low)), max(rate, min(1.0, high))
+    reach = _student(articles - 1) ** 2 / s
+
+    def bound(side: int) -> float:
+        first = _wilson(rate, reach * design_effect, side)
+        growth = min(MAX_GROWTH, max(1, first * (1 - first) / (rate * (1 - rate)))) if evidence else MAX_GROWTH
+        return _wilson(rate, reach * (1 + (design_effect - 1) * growth), side)
+
+    return min(rate, max(0.0, bound(-1))), max(rate, min(1.0, bound(1)))
 
 
 def difference_interval(first: tuple[float, float, float], second: tuple[float, float, float]) -> tuple[float, float]:
     """Of the first rate less the second, from each one's low, rate and high: Newcombe's (1998) square-and-add."""
     (low_a, a, high_a), (low_b, b, high_b) = first, second
     return a - b - hypot(a - low_a, high_b - b), a - b + hypot(high_a - a, b - low_b)
+
+
+def _wilson(rate: float, reach: float, side: int) -> float:
+    """`reach` is the square of the critical value, over the effective number of sentences."""
+    return (rate + reach / 2 + side * sqrt(reach * rate * (1 - rate) + reach**2 / 4)) / (1 + reach)
 
 
 def _student(freedom: int) -> float:

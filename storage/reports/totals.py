@@ -1,7 +1,8 @@
 """The sums under a rate, by outlet and period.
 
 They come from the `sums` table where the filters allow it, and from the articles otherwise. That table is in UTC, so a
-period elsewhere is its nearest whole UTC days, corrected at each end by whole hours and then by single articles.
+period elsewhere is its nearest whole UTC days, corrected at each end by quarter hours. Single articles correct what is
+left, which happens only with the odd offsets that zones had before 1980.
 """
 
 from collections import defaultdict
@@ -10,19 +11,34 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import CTE, BigInteger, Connection, Integer, Select, cast, column, func, literal, select, values
+from sqlalchemy import (
+    CTE,
+    BigInteger,
+    Connection,
+    FromClause,
+    Integer,
+    Select,
+    cast,
+    column,
+    func,
+    literal,
+    select,
+    true,
+    values,
+)
 
 from storage.reports import periods
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
-from storage.reports.selection import Selection, has_score, of_outlets
-from storage.tables import ALL_TIME, DAY, HOUR, Moment, articles, sums
+from storage.reports.selection import Condition, Selection, has_score, of_outlets
+from storage.tables import ALL_TIME, DAY, QUARTER_HOUR, Moment, articles, sums
 
 SUMMED = ("stored", "articles", "s", "f", "ss", "sf", "ff", "own_s", "own_f")
 _KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone"}  # the filters that `sums` can answer
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
 _NO_PERIOD = 0
+_AT_A_TIME = 500  # stretches; a statement's parameters are limited
 
 
 class Stretch(NamedTuple):
@@ -52,20 +68,23 @@ def _queries(connection: Connection, filters: Filters, every: Period | None) -> 
     is_kept = {name for name, _ in filters.named()} <= _KEPT_APART
     is_dated = bool(filters.since or filters.until)
     if not every and not is_dated:
-        yield _of_sums(filters, ALL_TIME, [Stretch(_NO_PERIOD, 0, 1)]) if is_kept else _of_articles(selection)
+        always = [Stretch(_NO_PERIOD, 0, 1)]
+        yield _of_sums(connection, filters, ALL_TIME, always) if is_kept else _of_articles(selection)
         return
     if not is_dated:
         yield _of_articles(selection, articles.c.published.is_(None))
     stretches = _stretches(connection, filters, every)
     if is_kept:
-        for grain in (DAY, HOUR):
+        for grain in (DAY, QUARTER_HOUR):
             whole, stretches = _rounded(stretches, grain)
-            if whole:
-                yield _of_sums(filters, grain, whole)
+            yield from (_of_sums(connection, filters, grain, batch) for batch in _batches(whole))
         # What is left can lie outside the chosen days, to be taken away.
         selection = Selection(connection, filters.but(since=None, until=None))
-    if stretches:
-        yield _of_articles(selection, stretches=stretches)
+    yield from (_of_articles(selection, stretches=batch) for batch in _batches(stretches))
+
+
+def _batches(stretches: Sequence[Stretch]) -> list[Sequence[Stretch]]:
+    return [stretches[at : at + _AT_A_TIME] for at in range(0, len(stretches), _AT_A_TIME)]
 
 
 def _stretches(connection: Connection, filters: Filters, every: Period | None) -> list[Stretch]:
@@ -101,13 +120,17 @@ def _rounded(stretches: Sequence[Stretch], grain: int) -> tuple[list[Stretch], l
     return whole, rest
 
 
-def _of_sums(filters: Filters, grain: int, stretches: Sequence[Stretch]) -> Select[Any]:
+def _of_sums(connection: Connection, filters: Filters, grain: int, stretches: Sequence[Stretch]) -> Select[Any]:
     within = _table(stretches, BigInteger())
+    inside: Condition = (sums.c.grain == grain) & (sums.c.start >= within.c.start) & (sums.c.start < within.c.end)
+    kept: FromClause = sums
+    if connection.dialect.name == "postgresql":  # which would otherwise try every row against every stretch
+        kept, inside = select(sums).where(inside).correlate(within).offset(0).lateral(), true()
     return (
-        select(sums.c.outlet, within.c.period, *(_sum(sums.c[name] * within.c.sign) for name in SUMMED))
-        .join_from(within, sums, (sums.c.start >= within.c.start) & (sums.c.start < within.c.end))
-        .where(sums.c.grain == grain, *of_outlets(filters, sums.c.outlet, sums.c.opinion))
-        .group_by(sums.c.outlet, within.c.period)
+        select(kept.c.outlet, within.c.period, *(_sum(kept.c[name] * within.c.sign) for name in SUMMED))
+        .join_from(within, kept, inside)
+        .where(*of_outlets(filters, kept.c.outlet, kept.c.opinion))
+        .group_by(kept.c.outlet, within.c.period)
     )
 
 

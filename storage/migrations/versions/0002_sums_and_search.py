@@ -50,7 +50,7 @@ def upgrade() -> None:
 def _add(sign: str, articles: str, scores: str | None = None) -> str:
     """Adds or takes away some articles with their scores or, where `scores` are given, only those."""
     if op.get_bind().dialect.name == "sqlite":
-        # Without the fraction, which SQLite would round up into the next hour.
+        # Without the fraction, which SQLite would round up into the next second.
         second = "CAST(strftime('%s', substr(a.published, 1, 19)) AS INTEGER)"
     else:
         second = "CAST(floor(extract(epoch FROM a.published)) AS bigint)"
@@ -64,7 +64,7 @@ def _add(sign: str, articles: str, scores: str | None = None) -> str:
         FROM {articles} AS a
         {"" if scores else "LEFT"} JOIN {scores or "scores"} AS scored
             ON article_id = a.id AND model = (SELECT name FROM model_in_force)
-        CROSS JOIN (SELECT 0 AS grain UNION ALL SELECT 3600 UNION ALL SELECT 86400) AS grains
+        CROSS JOIN (SELECT 0 AS grain UNION ALL SELECT 900 UNION ALL SELECT 86400) AS grains
         WHERE grain = 0 OR published IS NOT NULL
         GROUP BY 1, 2, 3, 4
         ON CONFLICT (grain, start, outlet, opinion) DO UPDATE

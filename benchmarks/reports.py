@@ -1,4 +1,4 @@
-"""Times reports and measures the memory of `export` on a throwaway PostgreSQL, at two sizes.
+"""Times the site's reports and measures the memory of `export` on a throwaway PostgreSQL, at two sizes.
 
 python -m benchmarks.reports [--articles 100000 1000000]
 
@@ -7,41 +7,39 @@ more articles a day over the same year, and with as many a day over more years.
 """
 
 import argparse
-import os
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
-from datetime import date
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from urllib.request import ProxyHandler, build_opener
 
 import psycopg
-from sqlalchemy import Connection
 
-from storage.database import Database
-from storage.reports.filters import Filters
-from storage.reports.rates import rates
+from monitor.services import open_services
+from monitor.settings import load
+from monitor.web.server import open_site
 from tests.services import postgres_database, postgres_server
 
 OUTLETS = 50
 ROUNDS = 9
-YEAR = Filters(since=date(2025, 1, 1), until=date(2025, 12, 31))
-QUARTER = YEAR.but(since=date(2025, 10, 1))
-
-REPORTS: dict[str, Callable[[Connection], object]] = {
-    "ranking, all time": lambda db: rates(db, Filters()),
-    "overview: that and a quarter by week": lambda db: (rates(db, Filters()), rates(db, QUARTER, "week")),
-    "all outlets, a year by week": lambda db: rates(db, YEAR, "week"),
-    "the same in America/New_York": lambda db: rates(db, YEAR.but(zone="America/New_York"), "week"),
-    "the same in Asia/Kolkata": lambda db: rates(db, YEAR.but(zone="Asia/Kolkata"), "week"),
-    "one outlet, a year by day": lambda db: rates(db, YEAR.but(outlet=["Outlet 7"]), "day"),
-    "all outlets, all time by month": lambda db: rates(db, Filters(), "month"),
-    "ranking in own voice (no kept sums)": lambda db: rates(db, Filters(own_voice=True)),
+YEAR = "since=2025-01-01&until=2025-12-31"
+PAGES = {
+    "the overview page": "/",
+    "the overview page, one year": f"/?{YEAR}",
+    "the ranking": "/api/report",
+    "all outlets, a year by week": f"/api/report?{YEAR}&every=week",
+    "the same in America/New_York": f"/api/report?{YEAR}&every=week&zone=America/New_York",
+    "one outlet, a year by day": f"/api/report?{YEAR}&every=day&outlet=Outlet+7",
+    "the same in Asia/Kolkata": f"/api/report?{YEAR}&every=day&outlet=Outlet+7&zone=Asia/Kolkata",
+    "all outlets, all time by month": "/api/report?every=month",
+    "the ranking in own voice": "/api/report?own_voice=1",
+    "an outlet's page": "/outlet?outlet=Outlet+7",
 }
 
-ARTICLES = """
+FILLING = """
     SELECT setseed(0);
     INSERT INTO model_in_force VALUES (1, 'invented', 'fast');
     INSERT INTO articles (id, url, outlet, published, revised, authors, opinion, title, earlier_titles, body)
@@ -52,8 +50,6 @@ ARTICLES = """
     INSERT INTO scores (article_id, model, sentences, flagged, own_sentences, own_flagged)
     SELECT id, 'invented', 5, flagged, 5, flagged
     FROM (SELECT id, (random() < 0.4)::int AS flagged FROM articles) AS drawn;
-"""
-SENTENCES = """
     INSERT INTO sentences
     SELECT id, n, greatest(0, 41 * n - 29), CASE n WHEN 0 THEN 10 ELSE 41 * n + 11 END, 0.5, n < flagged, false
     FROM scores, generate_series(0, 4) AS n ORDER BY id, n;
@@ -61,37 +57,43 @@ SENTENCES = """
 """
 
 
-def fill(url: str, count: int, years: float, *, sentences: bool) -> Database:
-    database = Database(url)
+def serve(stack: ExitStack, url: str, count: int, years: float) -> str:
+    """Fills a database, and gives its site's address."""
+    services = stack.enter_context(open_services(load(database_url=url, web_host="127.0.0.1", web_port=0)))
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(ARTICLES.format(outlets=OUTLETS, count=count, years=years).encode())
-        if sentences:
-            connection.execute(SENTENCES)
+        connection.execute(FILLING.format(outlets=OUTLETS, count=count, years=years).encode())
         connection.execute("VACUUM ANALYZE")
-    return database
+    site = stack.enter_context(open_site(services))
+    assert site
+    return site.url.rstrip("/")
 
 
-def milliseconds(report: Callable[[Connection], object], databases: list[Database]) -> list[float]:
-    """Medians. The databases take turns, so that a busy moment falls on all of them."""
+def milliseconds(page: str, sites: list[str]) -> list[float]:
+    """Medians. The sites take turns, so that a busy moment falls on all of them."""
+    client = build_opener(ProxyHandler({}))
 
-    def once(database: Database) -> float:
+    def once(site: str) -> float:
         started = time.perf_counter()
-        with database.read() as connection:
-            report(connection)
+        with client.open(site + page) as response:
+            response.read()
         return 1000 * (time.perf_counter() - started)
 
-    rounds = [[once(database) for database in databases] for _ in range(ROUNDS)]
+    rounds = [[once(site) for site in sites] for _ in range(ROUNDS)]
     return [median(times) for times in zip(*rounds, strict=True)]
 
 
-def export_megabytes(url: str, arguments: str) -> float:
-    """The command's peak resident memory."""
+def measure_export(url: str, arguments: str) -> str:
+    """The peak resident memory is read from /proc, since `getrusage` would count this process's own."""
     command = [str(Path(sys.executable).with_name("spinmeter")), "--database-url", url, "export", *arguments.split()]
+    started, kilobytes = time.perf_counter(), 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
+        while child.poll() is None:
+            if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()):
+                kilobytes = int(peak[1])
+            time.sleep(0.1)
+    if child.returncode:
         raise SystemExit(f"export {arguments} failed")
-    return usage.ru_maxrss / 1024
+    return f"{kilobytes / 1024:.0f} MB, {time.perf_counter() - started:.0f} s"
 
 
 def main() -> None:
@@ -100,18 +102,15 @@ def main() -> None:
     few, many = parser.parse_args().articles
     with postgres_server() as server, ExitStack() as stack:
         urls = [stack.enter_context(postgres_database(server)) for _ in range(3)]
-        shapes = ((few, 1, True), (many, 1, True), (many, many / few, False))
-        databases = [
-            stack.enter_context(closing(fill(url, count, years, sentences=exported)))
-            for url, (count, years, exported) in zip(urls, shapes, strict=True)
-        ]
+        shapes = ((few, 1), (many, 1), (many, many / few))
+        sites = [serve(stack, url, *shape) for url, shape in zip(urls, shapes, strict=True)]
         print(f"| report | {few:,} | {many:,}, same year | {many:,}, more years |", flush=True)
-        for name, report in REPORTS.items():
-            base, *others = milliseconds(report, databases)
+        for name, page in PAGES.items():
+            base, *others = milliseconds(page, sites)
             cells = " | ".join(f"{other:,.0f} ms ({other / base:.1f}×)" for other in others)
             print(f"| {name} | {base:,.0f} ms | {cells} |", flush=True)
         for arguments in ("articles --format jsonl", "sentences --format parquet"):
-            cells = " | ".join(f"{export_megabytes(url, arguments):.0f} MB" for url in urls[:2])
+            cells = " | ".join(measure_export(url, arguments) for url in urls[:2])
             print(f"| export {arguments} | {cells} | |", flush=True)
 
 

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 Progress = Callable[[str, int, int], None]  # the work, how much of it is done, and how much there is
 Result = TypeVar("Result")
 
+LOOK_SECONDS = 5
+
 
 class Watched(Protocol):
     def check(self) -> None:
@@ -86,7 +88,7 @@ def run_forever(services: Services, roles: Collection[str]) -> None:
             detector = scoring.scorer.detector
             log.info("scoring with %s on the %s", detector.name, "GPU" if detector.backend.device == "cuda" else "CPU")
         try:
-            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), [scoring, site], tell, 5))
+            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), [scoring, site], tell, LOOK_SECONDS))
         finally:
             tell()
 

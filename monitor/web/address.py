@@ -51,7 +51,8 @@ class Address:
         return self.to(path or self.path, **self.choices.model_dump(exclude={"page"}) | changes)
 
     def without(self, name: str, value: str) -> str:
-        return self.again(**{name: [other for key, other in self.filters.named() if key == name and other != value]})
+        others = [other for key, other in self.filters.named() if key == name and other != value]
+        return self.again(self.path, **{name: others})
 
 
 class Nowhere(Address):

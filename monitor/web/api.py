@@ -3,18 +3,26 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from monitor.web import schemas
 from monitor.web.differences import differences
 from monitor.web.needs import Pasted, Snapshot
 from monitor.web.schemas import Paged
+from storage.errors import BadInput
 from storage.records import Record
 from storage.reports import marks, pages, rows
 from storage.reports.comparison import Comparison
+from storage.reports.filters import NAMES, Filters
 from storage.reports.rates import Rate, rates
 
-router = APIRouter(prefix="/api")
+
+async def _refuse_repeats(request: Request) -> None:
+    """FastAPI would take the last of two values, and say nothing."""
+    Filters.parse(pair for pair in request.query_params.multi_items() if pair[0] in NAMES)
+
+
+router = APIRouter(prefix="/api", dependencies=[Depends(_refuse_repeats)])
 
 DESCRIPTION = (
     "The figures of the site, as JSON, under the same filters. A list comes in pages. "
@@ -33,6 +41,8 @@ def report(request: Request, query: Annotated[schemas.ReportQuery, Query()], con
 @router.get("/compare")
 def compare(query: Annotated[schemas.CompareQuery, Query()], connection: Snapshot) -> list[Comparison]:
     """The difference, with its interval, for each pair of the outlets named. Those across a split come first."""
+    if len(set(query.outlet)) < (1 if query.split else 2):
+        raise BadInput("name two outlets or more, or one with a split")
     return [one.result for one in differences(connection, query.filters(), query.split)]
 
 

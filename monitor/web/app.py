@@ -50,14 +50,14 @@ async def _failed(request: Request, error: Exception) -> Response:
         status, problem, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, problem = 400, f"{first['loc'][-1]}: {first['msg'].removeprefix('Value error, ')}"
+        status, problem = 422, f"{first['loc'][-1]}: {first['msg'].removeprefix('Value error, ')}"
     elif isinstance(error, BadInput):
-        status, problem = 400, str(error)
+        status, problem = 422, str(error)
     else:
         # The cause can name the database or a path, so it is for the operator only.
         log.warning("the site can't answer %s: %s: %s", request.url.path, type(error).__name__, error)
         status, problem = 503 if isinstance(error, SpinmeterError) else 500, "it went wrong here; the log has the cause"
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": problem}, status, headers)
-    heading = "That can’t be shown" if status == 400 else HTTPStatus(status).phrase.capitalize()
+    heading = "That can’t be shown" if status == 422 else HTTPStatus(status).phrase.capitalize()
     return HTMLResponse(fill("error", address=None, model=None, heading=heading, problem=problem), status, headers)

@@ -124,7 +124,7 @@ async def score(address: Here, pasted: Pasted, text: Annotated[str, Form()] = ""
     try:
         record = await pasted.score(text)
     except BadInput as error:
-        problem, status = str(error), 400
+        problem, status = str(error), 422
     except HTTPException as error:
         problem, status = error.detail, error.status_code
     values = {"text": text, "record": record, "problem": problem, "limit": MAX_CHARACTERS}

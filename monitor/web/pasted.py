@@ -10,7 +10,7 @@ from consumers.detector.sentences import split
 from consumers.scoring import Scorer
 from monitor.services import Services
 from storage import scores
-from storage.errors import BadInput
+from storage.errors import BadInput, SpinmeterError
 from storage.records import Record, record, storable
 
 MAX_CHARACTERS = 100_000
@@ -24,6 +24,7 @@ class PastedScorer:
         self._own: Detector | None = None
         # One text at a time, and outside the threads that serve pages.
         self._turn = CapacityLimiter(1)
+        self._in_hand = 0
 
     def share(self, scorer: Scorer) -> None:
         """Uses the model that this process has loaded anyway."""
@@ -32,14 +33,17 @@ class PastedScorer:
     async def score(self, text: str) -> Record:
         if len(text) > MAX_CHARACTERS:
             raise HTTPException(413, f"too long: {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
-        if not text.strip():
+        if not (text := storable(text)).strip():
             raise BadInput("there is no text to score")
-        if self._turn.statistics().tasks_waiting >= MAX_WAITING:
+        if self._in_hand > MAX_WAITING:
             raise HTTPException(429, "too many texts are waiting: try again in a moment", {"Retry-After": "5"})
-        return await to_thread.run_sync(self._score, text, limiter=self._turn)
+        self._in_hand += 1
+        try:
+            return await to_thread.run_sync(self._score, text, limiter=self._turn)
+        finally:
+            self._in_hand -= 1
 
     def _score(self, text: str) -> Record:
-        text = storable(text)
         document = split(text)
         require_english(text)
         detector = self._detector()
@@ -53,4 +57,6 @@ class PastedScorer:
             if loaded and (model is None or loaded.name == model.name):
                 return loaded
         self._own = models.load(model.source if model else self._services.settings.model or "fast")
+        if model and self._own.name != model.name:
+            raise SpinmeterError(f"the model in force is {model.name}, but {model.source} here is {self._own.name}")
         return self._own

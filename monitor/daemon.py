@@ -88,7 +88,8 @@ def run_forever(services: Services, roles: Collection[str]) -> None:
             detector = scoring.scorer.detector
             log.info("scoring with %s on the %s", detector.name, "GPU" if detector.backend.device == "cuda" else "CPU")
         try:
-            asyncio.run(_watched(fetch() if "fetch" in roles else asyncio.sleep(math.inf), [scoring, site], tell, LOOK_SECONDS))
+            work = fetch() if "fetch" in roles else asyncio.sleep(math.inf)
+            asyncio.run(_watched(work, [scoring, site], tell, LOOK_SECONDS))
         finally:
             tell()
 

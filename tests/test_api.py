@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from consumers.detector.detector import Detector
+from consumers.scoring import Scorer
 from monitor.web import pasted
 from storage import scores
 from tests import corpus
@@ -128,3 +129,10 @@ def test_pages_are_served_while_texts_wait_and_the_queue_has_an_end(api, monkeyp
         finally:
             release.set()
     assert sorted(one.result().status for one in asked) == [200] * (pasted.MAX_WAITING + 1) + [429]
+
+
+def test_texts_share_the_model_that_the_scorer_has_loaded(api, monkeypatch):
+    scorer = Scorer(api.database, "fast")
+    api.site.pasted.share(scorer)
+    monkeypatch.delattr("consumers.detector.models.load")
+    assert api.score(TEXT).json()["model"] == scorer.detector.name

@@ -90,16 +90,13 @@ def test_years_add_up_in_the_zone_asked_for(web, cli):
 
 def test_a_chart_shows_a_gap_as_a_gap_and_is_not_stretched_by_one_old_article(web):
     for number in range(12):
-        store(web.database, article(number, published=THEN + timedelta(days=2 * (number % 2))))
+        store(web.database, article(number, published=THEN + timedelta(days=(0, 2, 3, 4)[number % 4])))
     store(web.database, article("old", published=datetime(1900, 1, 1, tzinfo=UTC)))
     page = web.get("/outlet", outlet="Courier").html()
     [chart] = charts(page)
-    assert chart["periods"] == ["10 Jun 2025", "11 Jun 2025", "12 Jun 2025"]
-    assert [point and (point["rate"], point["thin"]) for point in chart["series"][0]["points"]] == [
-        (0.5, True),
-        None,
-        (0.5, True),
-    ]
+    assert chart["periods"] == [f"{day} Jun 2025" for day in range(10, 15)]
+    points = [point and (point["rate"], point["thin"]) for point in chart["series"][0]["points"]]
+    assert points == [(0.5, True), None, (0.5, True), (0.5, True), (0.5, True)]
     assert "the table goes further back" in page.text_content()
     assert "1 Jan 1900" in page.text_content()
 

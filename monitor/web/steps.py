@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import date
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from statistics import median
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -25,12 +26,10 @@ def days_of(period: str, every: Step, filters: Filters) -> dict[str, date]:
 
 def rates_by(connection: Connection, filters: Filters, every: Step | None) -> tuple[Step, list[Rate]]:
     """With no step given, it takes one that fits."""
-    if every in ("day", "week"):
+    every = every or _fitting(connection, filters)
+    if every != "year":
         return every, rates(connection, filters, every)
     monthly = rates(connection, filters, "month")
-    every = every or _fitting(monthly)
-    if every != "year":
-        return every, monthly if every == "month" else rates(connection, filters, every)
     yearly = [
         replace(row, period=year, rank=None)
         for year in {f"{row.period[:4]}-01-01" for row in monthly if row.period}
@@ -47,14 +46,24 @@ def filled(rows: list[Rate], every: Step) -> list[Rate]:
     return [row for row in with_gaps(rows, "month") if str(row.period).endswith("-01-01")]
 
 
-def _fitting(monthly: list[Rate]) -> Step:
+def _fitting(connection: Connection, filters: Filters) -> Step:
     """By the span of the latest nine articles in ten, since most feeds also list a few old ones."""
     counts: Counter[date] = Counter()
-    for row in monthly:
+    for row in rates(connection, filters, "month"):
         if row.period:
             counts[date.fromisoformat(row.period)] += row.articles
     months = sorted(counts, reverse=True)
     so_far = accumulate(counts[month] for month in months)
     first = next((month for month, count in zip(months, so_far, strict=True) if count >= 0.9 * counts.total()), None)
-    days = (months[0] - first).days if first else 0
-    return "day" if days < 32 else "week" if days < 200 else "month" if days < 1_500 else "year"
+    if first is None:
+        return "day"
+    days = (months[0] - first).days
+    if days < 32 and _is_daily(rates(connection, filters.but(since=max(first, filters.since or first)), "day")):
+        return "day"
+    return "week" if days < 200 else "month" if days < 1_500 else "year"
+
+
+def _is_daily(rows: list[Rate]) -> bool:
+    """Whether a chart by day would be more line than gap."""
+    days = sorted({date.fromisoformat(row.period) for row in rows if row.period})
+    return len(days) < 2 or median((later - day).days for day, later in pairwise(days)) <= 1

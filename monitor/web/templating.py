@@ -73,6 +73,7 @@ _environment.globals |= {
     "techniques_used": marking.techniques_used,
     "scale": trends.scale,
     "days_of": steps.days_of,
+    "top_of": trends.top,
     "zip": zip,
 }
 

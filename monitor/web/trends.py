@@ -41,13 +41,12 @@ class Trend:
         return {"year": str(day.year), "month": f"{day:%b %Y}"}.get(self.every, f"{day.day} {day:%b %Y}")
 
     def chart(self, outlets: Sequence[str], *, small: bool = False, links: Sequence[str] = ()) -> dict[str, Any]:
-        """Small charts share a scale. The bands of thin samples may run off the top, or they would flatten the rest."""
+        """Small charts share a scale."""
         series = {outlet: self.drawn.get(outlet, []) for outlet in outlets}
-        rows = [row for rows in series.values() for row in rows]
         return {
             "periods": [self.label(period) for period in self.periods],
             "series": [{"name": name, "points": list(map(_point, rows))} for name, rows in series.items() if rows],
-            "top": self._shared_top if small else scale(row.rate if row.thin else row.high for row in rows),
+            "top": self._shared_top if small else top([row for rows in series.values() for row in rows]),
             "small": small,
             "links": list(links) if any(links) else None,
         }
@@ -62,6 +61,12 @@ def trend(connection: Connection, filters: Filters, every: Step | None, most: in
     recent = [row for day, row in dated if (last - day).days < (most - 0.5) * DAYS_IN[every]]
     drawn = {outlet: list(own) for outlet, own in groupby(filled(recent, every), attrgetter("outlet"))}
     return Trend(every, rows, [str(row.period) for row in next(iter(drawn.values()), [])], drawn)
+
+
+def top(rows: Sequence[Rate]) -> float:
+    """Of a scale. A thin sample's interval may run off it, or it would flatten the rest; but not if all are thin."""
+    framed = [row for row in rows if not row.thin] or rows
+    return scale([*(row.high for row in framed), *(row.rate for row in rows)])
 
 
 def scale(shares: Iterable[float | None]) -> float:

@@ -205,13 +205,14 @@ article_words = Table(
     Column("words", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
 )
 
-ALL_TIME, QUARTER_HOUR, DAY = 0, 900, 86_400
+# Each is the most seconds that it holds. Days and months are those of UTC.
+ALL_TIME, QUARTER_HOUR, DAY, MONTH = 0, 900, 86_400, 2_678_400
 
 # Over articles and the scores of the model in force. Triggers keep it up, so no writer can leave it behind.
 sums = Table(
     "sums",
     metadata,
-    Column("grain", Integer, primary_key=True),  # ALL_TIME, which has undated articles too, QUARTER_HOUR or DAY
+    Column("grain", Integer, primary_key=True),  # one of the above; ALL_TIME has undated articles too
     Column("start", BigInteger, primary_key=True),  # in seconds since 1970
     Column("outlet", Text, primary_key=True),
     Column("opinion", Boolean, primary_key=True),
@@ -219,6 +220,7 @@ sums = Table(
     Column("articles", BigInteger, nullable=False),  # those with a score
     # Each article's sentences s and flagged sentences f, their products, and both in its own voice.
     *(Column(name, BigInteger, nullable=False) for name in ("s", "f", "ss", "sf", "ff", "own_s", "own_f")),
+    Index(None, "outlet", "grain", "start"),
     sqlite_with_rowid=False,
 )
 

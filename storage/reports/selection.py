@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, and_, case, cast, exists, func, or_, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, and_, case, cast, exists, func, or_, select
 
 from storage import search
 from storage.errors import BadInput
 from storage.reports.filters import Filters
 from storage.reports.periods import bounds
-from storage.tables import articles, model_in_force, outlets, scores, sentences, spans
+from storage.tables import ALL_TIME, articles, model_in_force, outlets, scores, sentences, spans, sums
 
 Condition = ColumnElement[bool]
 
@@ -27,21 +27,10 @@ _whole_text = case((articles.c.title == "", articles.c.body), else_=articles.c.t
 marked_words = func.substr(_whole_text, spans.c.start_offset + 1, spans.c.end_offset - spans.c.start_offset)
 
 
-def of_outlets(filters: Filters, outlet: ColumnElement[str], opinion: Condition) -> list[Condition]:
-    """The conditions that articles and their kept sums share."""
-    conditions = []
-    if filters.outlet:
-        conditions.append(_named(outlet, *filters.outlet))
-    if filters.group:
-        conditions.append(outlet.in_(select(outlets.c.name).where(_named(outlets.c.group_name, *filters.group))))
-    if filters.kind:
-        conditions.append(opinion == (filters.kind == "opinion"))
-    return conditions
-
-
 class Selection:
     def __init__(self, connection: Connection, filters: Filters) -> None:
         self.filters = filters
+        self._outlets = _stored_outlets(connection, filters) if filters.outlet or filters.group else None
         self.technique = filters.technique and _stored_technique(connection, filters.technique)
         self.counted: list[Condition] = []
         if filters.headlines:
@@ -51,9 +40,16 @@ class Selection:
         self.flagged: Condition = sentences.c.flagged
         if self.technique:
             self.flagged &= exists().where(span_of_sentence, spans.c.technique == self.technique).correlate(sentences)
-        self._chosen = _of_articles(connection, filters)
+        self._chosen = self.of_outlets(articles) + _of_articles(connection, filters)
         if self.counted:
             self._chosen.append(or_(~has_score, self.counts()[0] > 0))
+
+    def of_outlets(self, table: Table) -> list[Condition]:
+        """The conditions that articles and their kept sums share."""
+        conditions: list[Condition] = [] if self._outlets is None else [table.c.outlet.in_(self._outlets)]
+        if self.filters.kind:
+            conditions.append(table.c.opinion == (self.filters.kind == "opinion"))
+        return conditions
 
     def articles(self, *columns: Any) -> Select[Any]:
         """Scored or not."""
@@ -87,7 +83,7 @@ class Selection:
 
 
 def _of_articles(connection: Connection, filters: Filters) -> list[Condition]:
-    conditions = of_outlets(filters, articles.c.outlet, articles.c.opinion)
+    conditions = []
     if filters.feed:
         conditions.append(articles.c.feed == filters.feed)
     if filters.section:
@@ -108,6 +104,16 @@ def _of_articles(connection: Connection, filters: Filters) -> list[Condition]:
 
 def _named(column: ColumnElement[str], *names: str) -> Condition:
     return func.lower(column).in_([func.lower(name) for name in names])
+
+
+def _stored_outlets(connection: Connection, filters: Filters) -> list[str]:
+    """As they are spelt, so that the indexes on outlets can be used."""
+    query = select(sums.c.outlet).where(sums.c.grain == ALL_TIME).distinct()
+    if filters.outlet:
+        query = query.where(_named(sums.c.outlet, *filters.outlet))
+    if filters.group:
+        query = query.join(outlets, outlets.c.name == sums.c.outlet).where(_named(outlets.c.group_name, *filters.group))
+    return list(connection.scalars(query))
 
 
 def _stored_technique(connection: Connection, name: str) -> str:

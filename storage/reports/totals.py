@@ -1,8 +1,8 @@
 """The sums under a rate, by outlet and period.
 
 They come from the `sums` table where the filters allow it, and from the articles otherwise. That table is in UTC, so a
-period elsewhere is its nearest whole UTC days, corrected at each end by quarter hours. Single articles correct what is
-left, which happens only with the odd offsets that zones had before 1980.
+period elsewhere is its nearest whole months or days, corrected at each end by finer sums. Single articles correct what
+is left, which happens only with the odd offsets that zones had before 1980.
 """
 
 from collections import defaultdict
@@ -18,6 +18,7 @@ from sqlalchemy import (
     FromClause,
     Integer,
     Select,
+    and_,
     cast,
     column,
     func,
@@ -30,8 +31,8 @@ from sqlalchemy import (
 from storage.reports import periods
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
-from storage.reports.selection import Condition, Selection, has_score, of_outlets
-from storage.tables import ALL_TIME, DAY, QUARTER_HOUR, Moment, articles, sums
+from storage.reports.selection import Condition, Selection, has_score
+from storage.tables import ALL_TIME, DAY, MONTH, QUARTER_HOUR, Moment, articles, sums
 
 SUMMED = ("stored", "articles", "s", "f", "ss", "sf", "ff", "own_s", "own_f")
 _KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone"}  # the filters that `sums` can answer
@@ -69,15 +70,15 @@ def _queries(connection: Connection, filters: Filters, every: Period | None) -> 
     is_dated = bool(filters.since or filters.until)
     if not every and not is_dated:
         always = [Stretch(_NO_PERIOD, 0, 1)]
-        yield _of_sums(connection, filters, ALL_TIME, always) if is_kept else _of_articles(selection)
+        yield _of_sums(connection, selection, ALL_TIME, always) if is_kept else _of_articles(selection)
         return
     if not is_dated:
         yield _of_articles(selection, articles.c.published.is_(None))
     stretches = _stretches(connection, filters, every)
     if is_kept:
-        for grain in (DAY, QUARTER_HOUR):
+        for grain in (DAY, QUARTER_HOUR) if every in ("day", "week") else (MONTH, DAY, QUARTER_HOUR):
             whole, stretches = _rounded(stretches, grain)
-            yield from (_of_sums(connection, filters, grain, batch) for batch in _batches(whole))
+            yield from (_of_sums(connection, selection, grain, batch) for batch in _batches(whole))
         # What is left can lie outside the chosen days, to be taken away.
         selection = Selection(connection, filters.but(since=None, until=None))
     yield from (_of_articles(selection, stretches=batch) for batch in _batches(stretches))
@@ -93,11 +94,12 @@ def _stretches(connection: Connection, filters: Filters, every: Period | None) -
     if not every:
         return [Stretch(_NO_PERIOD, start, end)]
     zone = ZoneInfo(filters.zone)
-    days = select(sums.c.start).where(sums.c.grain == DAY, sums.c.start > start - DAY, sums.c.start < end).distinct()
+    grain = MONTH if every == "month" else DAY
+    kept = select(sums.c.start).where(sums.c.grain == grain, sums.c.start > start - grain, sums.c.start < end)
     firsts = {
         periods.first_day(_moment(second).astimezone(zone).date(), every)
-        for day in connection.scalars(days)
-        for second in (day, day + DAY // 2, day + DAY - 1)
+        for begins in connection.scalars(kept.distinct())
+        for second in (begins, begins + grain // 2, begins + grain - 1)
     }
     found = []
     for first in sorted(firsts):
@@ -111,7 +113,7 @@ def _rounded(stretches: Sequence[Stretch], grain: int) -> tuple[list[Stretch], l
     """Stretches of whole grains, and the corrections that make them exact."""
     whole, rest = [], []
     for period, start, end, sign in stretches:
-        near_start, near_end = ((second + grain // 2) // grain * grain for second in (start, end))
+        near_start, near_end = _nearest(start, grain), _nearest(end, grain)
         if near_start < near_end:
             whole.append(Stretch(period, near_start, near_end, sign))
         for a, b in ((start, near_start), (near_end, end)):
@@ -120,16 +122,23 @@ def _rounded(stretches: Sequence[Stretch], grain: int) -> tuple[list[Stretch], l
     return whole, rest
 
 
-def _of_sums(connection: Connection, filters: Filters, grain: int, stretches: Sequence[Stretch]) -> Select[Any]:
+def _nearest(second: int, grain: int) -> int:
+    """The nearest start of a grain."""
+    later = second + grain // 2
+    return _seconds(_moment(later // DAY * DAY).replace(day=1)) if grain == MONTH else later // grain * grain
+
+
+def _of_sums(connection: Connection, selection: Selection, grain: int, stretches: Sequence[Stretch]) -> Select[Any]:
     within = _table(stretches, BigInteger())
-    inside: Condition = (sums.c.grain == grain) & (sums.c.start >= within.c.start) & (sums.c.start < within.c.end)
+    inside: Condition = and_(
+        sums.c.grain == grain, sums.c.start >= within.c.start, sums.c.start < within.c.end, *selection.of_outlets(sums)
+    )
     kept: FromClause = sums
     if connection.dialect.name == "postgresql":  # which would otherwise try every row against every stretch
         kept, inside = select(sums).where(inside).correlate(within).offset(0).lateral(), true()
     return (
         select(kept.c.outlet, within.c.period, *(_sum(kept.c[name] * within.c.sign) for name in SUMMED))
         .join_from(within, kept, inside)
-        .where(*of_outlets(filters, kept.c.outlet, kept.c.opinion))
         .group_by(kept.c.outlet, within.c.period)
     )
 

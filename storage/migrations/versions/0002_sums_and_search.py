@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("grain", "start", "outlet", "opinion", name="sums_pk"),
         sqlite_with_rowid=False,
     )
+    op.create_index("sums_outlet_grain_start_ix", "sums", ["outlet", "grain", "start"])
     words = op.create_table(
         "article_words",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -52,19 +53,23 @@ def _add(sign: str, articles: str, scores: str | None = None) -> str:
     if op.get_bind().dialect.name == "sqlite":
         # Without the fraction, which SQLite would round up into the next second.
         second = "CAST(strftime('%s', substr(a.published, 1, 19)) AS INTEGER)"
+        month = "CAST(strftime('%s', substr(a.published, 1, 8) || '01') AS INTEGER)"
     else:
         second = "CAST(floor(extract(epoch FROM a.published)) AS bigint)"
+        month = "CAST(extract(epoch FROM date_trunc('month', a.published AT TIME ZONE 'UTC')) AS bigint)"
     s, f = "CAST(sentences AS bigint)", "CAST(flagged AS bigint)"
     of_score = (s, f, f"{s} * {s}", f"{s} * {f}", f"{f} * {f}", "own_sentences", "own_flagged")
     summed = ("0" if scores else "count(*)", "count(model)", *(f"coalesce(sum({value}), 0)" for value in of_score))
     return f"""
         INSERT INTO sums (grain, start, outlet, opinion, {", ".join(SUMMED)})
-        SELECT grain, CASE grain WHEN 0 THEN 0 ELSE {second} - ({second} % grain + grain) % grain END,
+        SELECT grain,
+            CASE grain WHEN 0 THEN 0 WHEN 2678400 THEN {month}
+                ELSE {second} - ({second} % grain + grain) % grain END,
             outlet, opinion, {", ".join(sign + value for value in summed)}
         FROM {articles} AS a
         {"" if scores else "LEFT"} JOIN {scores or "scores"} AS scored
             ON article_id = a.id AND model = (SELECT name FROM model_in_force)
-        CROSS JOIN (SELECT 0 AS grain UNION ALL SELECT 900 UNION ALL SELECT 86400) AS grains
+        CROSS JOIN (SELECT 0 AS grain UNION ALL SELECT 900 UNION ALL SELECT 86400 UNION ALL SELECT 2678400) AS grains
         WHERE grain = 0 OR published IS NOT NULL
         GROUP BY 1, 2, 3, 4
         ON CONFLICT (grain, start, outlet, opinion) DO UPDATE

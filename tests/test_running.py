@@ -223,7 +223,7 @@ def test_a_dead_feed_and_an_empty_page_get_a_line_each_and_the_rest_goes_on(star
         ("report", {"home": "{file}"}, "notes.txt"),
         ("report", {"timeout": "secret"}, "setting timeout"),
         ("report", {"kafka_options": "secret"}, "kafka_options"),
-        ("report --since 2025-02-01 --until 2025-01-01", {}, "--since is after --until"),
+        ("run --role web", {"web_token": "secret"}, "setting web_token"),
         ("feeds import {file}.opml", {}, "No such file"),
         ("run --role score", {"kafka_brokers": "{closed}", "kafka_sasl_plain_password": "secret"}, "Kafka at"),
         ("import --no-wait {file}", {"kafka_brokers": "kafka://ada:secret@{closed}"}, "host:port"),
@@ -247,3 +247,7 @@ def test_a_closed_pipe_ends_the_output_quietly(cli, tmp_path):
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             process.stdout.close()
             assert process.stderr.read() == b""
+
+
+def test_days_in_the_wrong_order_are_a_usage_error(cli):
+    assert "since is after until" in cli("report", "--since", "2025-02-01", "--until", "2025-01-01", code=2).stderr

@@ -20,6 +20,7 @@ FIRST_DAY = {
     "day": date.isoformat,
     "week": lambda day: str(day - timedelta(days=day.weekday())),
     "month": lambda day: str(day.replace(day=1)),
+    "year": lambda day: f"{day.year}-01-01",
 }
 COUNTED = ("group", "articles", "unscored", "sentences", "flagged", "rate", "own_voice_rate")
 # Clocks change on 9 March and 2 November in New York, and by half an hour on 6 April on Lord Howe Island.

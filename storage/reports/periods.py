@@ -1,4 +1,4 @@
-"""Days, weeks and months in a time zone. They are worked out here, since SQLite knows no zones."""
+"""Days, weeks, months and years in a time zone. They are worked out here, since SQLite knows no zones."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from storage.reports.filters import Filters
 
-Period = Literal["day", "week", "month"]
+Period = Literal["day", "week", "month", "year"]
 
 # Any zone can convert these days, and their periods, without leaving the years that Python has.
 EARLIEST, LATEST = date(1, 3, 1), date(9999, 1, 1)
@@ -14,6 +14,8 @@ EARLIEST, LATEST = date(1, 3, 1), date(9999, 1, 1)
 
 def first_day(day: date, every: Period) -> date:
     """Weeks start on Monday."""
+    if every == "year":
+        return date(day.year, 1, 1)
     return day - timedelta({"day": 0, "week": day.weekday(), "month": day.day - 1}[every])
 
 
@@ -22,7 +24,7 @@ def last_day(first: date, every: Period) -> date:
 
 
 def following(first: date, every: Period) -> date:
-    return first_day(first + timedelta({"day": 1, "week": 7, "month": 31}[every]), every)
+    return first_day(first + timedelta({"day": 1, "week": 7, "month": 31, "year": 366}[every]), every)
 
 
 def midnight(day: date, zone: str) -> datetime:

@@ -76,12 +76,16 @@ def _queries(connection: Connection, filters: Filters, every: Period | None) -> 
         yield _of_articles(selection, articles.c.published.is_(None))
     stretches = _stretches(connection, filters, every)
     if is_kept:
-        for grain in (DAY, QUARTER_HOUR) if every in ("day", "week") else (MONTH, DAY, QUARTER_HOUR):
+        for grain in _grains(every):
             whole, stretches = _rounded(stretches, grain)
             yield from (_of_sums(connection, selection, grain, batch) for batch in _batches(whole))
         # What is left can lie outside the chosen days, to be taken away.
         selection = Selection(connection, filters.but(since=None, until=None))
     yield from (_of_articles(selection, stretches=batch) for batch in _batches(stretches))
+
+
+def _grains(every: Period | None) -> tuple[int, ...]:
+    return (DAY, QUARTER_HOUR) if every in ("day", "week") else (MONTH, DAY, QUARTER_HOUR)
 
 
 def _batches(stretches: Sequence[Stretch]) -> list[Sequence[Stretch]]:
@@ -94,7 +98,7 @@ def _stretches(connection: Connection, filters: Filters, every: Period | None) -
     if not every:
         return [Stretch(_NO_PERIOD, start, end)]
     zone = ZoneInfo(filters.zone)
-    grain = MONTH if every == "month" else DAY
+    grain = _grains(every)[0]
     kept = select(sums.c.start).where(sums.c.grain == grain, sums.c.start > start - grain, sums.c.start < end)
     firsts = {
         periods.first_day(_moment(second).astimezone(zone).date(), every)

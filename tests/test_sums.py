@@ -24,7 +24,12 @@ def checked(database):
     """The ranking, once it and a trend have matched the export, and their intervals those made without the sums."""
     with database.read() as connection:
         records = [*rows.stored(connection, Filters()), *rows.stored(connection, Filters(), scored=False)]
-        for every, zone in (("day", corpus.NEW_YORK), ("month", "Pacific/Kiritimati"), ("year", corpus.NEW_YORK), (None, "UTC")):
+        for every, zone in (
+            ("day", corpus.NEW_YORK),
+            ("month", "Pacific/Kiritimati"),
+            ("year", corpus.NEW_YORK),
+            (None, "UTC"),
+        ):
             report = rates(connection, Filters(zone=zone), every)
             assert corpus.reported(map(asdict, report)) == corpus.recount(records, every, zone)
             assert report == rates(connection, Filters(zone=zone, search="the"), every)  # every article has it

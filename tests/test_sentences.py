@@ -106,6 +106,11 @@ def test_what_is_empty_or_past_a_limit_is_refused(text, cause):
         ('"First part.\n\n"Second part," he said.', ['"First part.', '"Second part,"']),
         ('"One.\nTwo.\nThree," he said.', ['"One.\nTwo.\nThree,"']),
         ('"Never closed.\n\nThe paper thinks so.\n\nIt is "fine".', ['"Never closed.', '"fine"']),
+        ("The 'vile traitors' attacked the workers' hall.", ["'vile traitors'"]),
+        ("‘They are vile.\n\nThey are traitors.’", ["‘They are vile.\n\nThey are traitors.’"]),
+        ('« They are vile », he said. "And—"he stopped there.', ["« They are vile »", '"And—"']),
+        ("'Cause of death is a lie,' he said.", ["'Cause of death is a lie,'"]),
+        ("``They are vile,'' he said.", ["`They are vile,'"]),
         ('A 12" pipe burst.', []),
     ],
 )

@@ -10,12 +10,12 @@ _STRAIGHT = str.maketrans("“”„‟«»″‘’‚‛‹›′`", '"""""""'
 _MARK = re.compile("[\"']")
 _BEFORE_OPENING = "([{—–-/:\"'"
 # Apostrophes that start a word: the '90s, rock 'n' roll, 'til dawn.
-_ELISION = re.compile(r"'(?:\d\d(?:s\b|\b(?![ ]?[\w%]))|(?:em|til|tis|twas|n|cause|bout)\b)", re.IGNORECASE)
+_ELISION = re.compile(r"'(?:\d\d(?:s\b|\b(?![ ]?[\w%]))|(?:em|til|tis|twas|n|cause|bout)\b)")
 
 
 def straighten(text: str) -> str:
     """The text with plain quotation marks and the same offsets, so that typography can't change a score."""
-    return text if text.isascii() else text.translate(_STRAIGHT)
+    return text.translate(_STRAIGHT)
 
 
 def quotations(text: str, paragraphs: Sequence[Range]) -> list[Range]:
@@ -24,7 +24,7 @@ def quotations(text: str, paragraphs: Sequence[Range]) -> list[Range]:
     carried: list[Range] = []  # a quotation that its paragraph left open, and the paragraphs since
     for start, end in paragraphs:
         closed, opened, stray = _scan(text, start, end)
-        if carried and stray is not None:
+        if carried and stray is not None and text[stray - 1] == text[carried[0][0]]:
             # Its end is here, as when each sentence has a line of its own.
             found += [(carried[0][0], stray)]
         elif carried and text[start] == text[carried[0][0]]:
@@ -58,7 +58,9 @@ def _scan(text: str, start: int, end: int) -> tuple[list[Range], int | None, int
                 closed.append((opened.pop(mark), at + 1))
             elif can_open and not _ELISION.match(text, at):
                 opened[mark] = at
-        elif mark in opened and (can_close or not can_open):
+            elif can_close and before in ".,!?" and not closed and not opened and stray is None:
+                stray = at + 1
+        elif mark in opened and not (before.isspace() and after.isalnum()):
             closed.append((opened.pop(mark), at + 1))
         elif can_close and not can_open:
             if not closed and stray is None and not before.isdigit():  # 12" is a length
@@ -69,11 +71,11 @@ def _scan(text: str, start: int, end: int) -> tuple[list[Range], int | None, int
 
 
 def _is_possessive(text: str, at: int, end: int) -> bool:
-    """Whether the mark in "workers' rights" is an apostrophe: it is if the next single mark would close too."""
+    """Whether the mark in "workers' rights" is an apostrophe: it is if the next single mark surely closes."""
     if text[at - 1] != "s":
         return False
     following = re.compile(r"\s'\S|\S'(?!\w)").search(text, at + 1, min(end, at + 400))
-    return following is not None and not following.group()[0].isspace()
+    return following is not None and following.group()[0] not in " s"
 
 
 def merge(ranges: Sequence[Range]) -> list[Range]:

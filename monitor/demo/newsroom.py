@@ -1,4 +1,4 @@
-"""Four invented outlets of an invented country, which cover the same six events in their own voices."""
+"""Four invented outlets of an invented country, which cover the same ten events in their own voices."""
 
 import tomllib
 from collections.abc import Iterator

@@ -39,7 +39,7 @@ def write(rows: Iterable[Row], form: Format, columns: Sequence[str]) -> None:
     if form is Format.csv:
         from monitor.files.tables import write_rows
 
-        write_rows(({name: _cell(row[name]) for name in columns} for row in rows), columns, sys.stdout)
+        write_rows(rows, columns, sys.stdout)
         return
     # ASCII only, since some readers take U+2028 and its like for the end of a line.
     lines = (json.dumps(row, default=datetime.isoformat) for row in rows)
@@ -54,9 +54,3 @@ def write(rows: Iterable[Row], form: Format, columns: Sequence[str]) -> None:
 
 def sentence_rows(records: Iterable[Row]) -> Iterator[Record]:
     return chain.from_iterable(map(flat.sentence_rows, records))
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return int(value)  # so that a spreadsheet can add the column up
-    return "; ".join(value) if isinstance(value, list) else value

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from monitor.web.steps import Step
 from storage.errors import BadInput
 from storage.reports.filters import Day, Filters
+from storage.reports.periods import Period
 
 
 class Choices(BaseModel, frozen=True):
-    every: Step | None = None
+    every: Period | None = None
     page: int = 1
     show: Literal["all", "unscored"] | None = None
     order: Literal["flagged"] | None = None

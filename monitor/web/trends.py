@@ -11,19 +11,20 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from monitor.web.steps import DAYS_IN, Step, filled, rates_by
+from monitor.web.steps import DAYS_IN, rates_by
 from storage.reports.filters import Filters
-from storage.reports.rates import Rate
+from storage.reports.periods import Period
+from storage.reports.rates import Rate, with_gaps
 
 # One misdated article would otherwise stretch a chart over centuries.
-MOST_PERIODS: dict[Step, int] = {"day": 366, "week": 260, "month": 240, "year": 40}
+MOST_PERIODS: dict[Period, int] = {"day": 366, "week": 260, "month": 240, "year": 40}
 USUAL_PERIODS = 62  # where the reader chose no step
 SPARK_PERIODS = 24
 
 
 @dataclass(frozen=True)
 class Trend:
-    every: Step
+    every: Period
     rows: list[Rate]  # all that have articles, the undated too
     periods: list[str]  # those that are drawn, gaps included
     drawn: dict[str, list[Rate]]  # by outlet, a row for each of those
@@ -52,14 +53,14 @@ class Trend:
         }
 
 
-def trend(connection: Connection, filters: Filters, every: Step | None, most: int | None = None) -> Trend:
+def trend(connection: Connection, filters: Filters, every: Period | None, most: int | None = None) -> Trend:
     most = most or (None if every else USUAL_PERIODS)
     every, rows = rates_by(connection, filters, every)
     most = min(most or MOST_PERIODS[every], MOST_PERIODS[every])
     dated = [(date.fromisoformat(row.period), row) for row in rows if row.period]
     last = max((day for day, _ in dated), default=date.min)
     recent = [row for day, row in dated if (last - day).days < (most - 0.5) * DAYS_IN[every]]
-    drawn = {outlet: list(own) for outlet, own in groupby(filled(recent, every), attrgetter("outlet"))}
+    drawn = {outlet: list(own) for outlet, own in groupby(with_gaps(recent, every), attrgetter("outlet"))}
     return Trend(every, rows, [str(row.period) for row in next(iter(drawn.values()), [])], drawn)
 
 

@@ -9,6 +9,9 @@ from storage.reports.rates import pooled
 from storage.reports.selection import Selection, marked_words
 from storage.tables import spans
 
+# A span can shrink to one of these, which tells a reader nothing.
+_FILLERS = ("a", "an", "and", "as", "for", "in", "is", "it", "of", "on", "that", "the", "this", "to")
+
 
 @dataclass(frozen=True, slots=True)
 class Technique:
@@ -41,6 +44,6 @@ def phrases(connection: Connection, filters: Filters, limit: int = 20) -> list[P
     columns = func.lower(marked_words).label("phrase"), spans.c.technique, spans.c.score_id, spans.c.position
     phrase, technique, score_id, _ = Selection(connection, filters).spans(*columns).distinct().subquery().c
     sentences, articles = func.count(), func.count(score_id.distinct())
-    query = select(phrase, technique, sentences, articles).group_by(phrase, technique)
+    query = select(phrase, technique, sentences, articles).where(phrase.not_in(_FILLERS)).group_by(phrase, technique)
     rows = connection.execute(query.order_by(articles.desc(), sentences.desc(), phrase, technique).limit(limit))
     return [Phrase(*row) for row in rows]

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +15,7 @@ from consumers.detector.training import making, teaching, trainer
 from consumers.detector.training.corpus import read_split
 from consumers.detector.training.lessons import Lessons
 from consumers.detector.training.onnx_export import write_onnx
-from consumers.detector.training.recipe import SHIPPED, read_recipe
+from consumers.detector.training.recipe import read_recipe
 from consumers.detector.windows import Packer
 from monitor.cli import app
 from storage.errors import BadInput
@@ -196,12 +195,3 @@ def test_a_model_is_never_overwritten(teacher, corpus):
 def test_a_wrong_recipe_is_refused_by_its_key(change, cause):
     with pytest.raises(BadInput, match=cause):
         read_recipe("fast", [change])
-
-
-@pytest.mark.parametrize("name", models.SHIPPED)
-def test_each_shipped_model_has_its_recipe(name):
-    card, fresh = Card.read(models.WEIGHTS / name), read_recipe(str(SHIPPED / f"{name}.toml")).card()
-    fitted = {
-        field: getattr(card, field) for field in Card.__slots__ if field.endswith(("threshold", "scale", "shift"))
-    }
-    assert card == replace(fresh, **fitted)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
-from storage import search
+from storage import feeds, search
 from storage.records import CLOCK_SKEW, Article, storable
 from storage.tables import articles, scores
 
@@ -19,6 +19,8 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
     Call it in a transaction that is `alone`.
     """
     row = asdict(article) | {"reason": reason and storable(reason)}
+    if article.feed:  # its outlet may have been renamed while it was on the stream
+        row["outlet"] = feeds.outlet_of(connection, article.feed) or article.outlet
     if article.published and article.published > (now := datetime.now(UTC)):
         is_skew = article.published <= now + CLOCK_SKEW
         row |= {"published": now} if is_skew else {"published": None, "published_source": None}

@@ -112,5 +112,7 @@ def _sqlite_engine(address: URL) -> Engine:
     def prepare(driver: Any, _: object) -> None:
         driver.execute("PRAGMA journal_mode = WAL")
         driver.execute("PRAGMA foreign_keys = ON")
+        # SQLite's own knows only ASCII.
+        driver.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)
 
     return engine

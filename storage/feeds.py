@@ -119,6 +119,16 @@ def groups(connection: Connection) -> dict[str, str]:
     return {row.name: row.group_name for row in connection.execute(select(outlets))}
 
 
+def outlet_of(connection: Connection, shown_url: str) -> str | None:
+    """By a feed's address as articles carry it, without any login."""
+    alike = select(feeds.c.url, feeds.c.outlet).where(
+        feeds.c.url.endswith(shown_url.partition("://")[2], autoescape=True)
+    )
+    return next(
+        (row.outlet for row in connection.execute(alike) if addresses.without_login(row.url) == shown_url), None
+    )
+
+
 def outlet_for(connection: Connection, url: str, title: str) -> str:
     """A name for a feed that the user didn't name: its title, unless another site's feed goes by that."""
     site, title = addresses.site(url), " ".join(storable(title).split())[: MAX_NAME // 2]

@@ -10,6 +10,12 @@ DateSource = Literal["feed", "page", "feed_update", "first_seen", "archive"]
 Record = dict[str, Any]
 MAX_NAME = 200  # of an outlet or a group
 CLOCK_SKEW = timedelta(minutes=5)  # a date no further ahead than this is taken for the present
+TECHNIQUES = (
+    *("Appeal_to_Authority", "Appeal_to_fear-prejudice", "Bandwagon", "Black-and-White_Fallacy"),
+    *("Causal_Oversimplification", "Doubt", "Exaggeration,Minimisation", "Flag-Waving", "Loaded_Language"),
+    *("Name_Calling,Labeling", "Obfuscation,Intentional_Vagueness,Confusion", "Red_Herring", "Reductio_ad_hitlerum"),
+    *("Repetition", "Slogans", "Straw_Men", "Thought-terminating_Cliches", "Whataboutism"),
+)
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -211,6 +211,9 @@ article_words = Table(
 ALL_TIME, QUARTER_HOUR, DAY, MONTH = 0, 900, 86_400, 2_678_400
 
 # Over articles and the scores of the model in force. Triggers keep it up, so no writer can leave it behind.
+# Articles with a score, each one's sentences s and flagged sentences f, and their products.
+MOMENTS = ("articles", "s", "f", "ss", "sf", "ff")
+
 sums = Table(
     "sums",
     metadata,
@@ -219,9 +222,7 @@ sums = Table(
     Column("outlet", Text, primary_key=True),
     Column("opinion", Boolean, primary_key=True),
     Column("stored", BigInteger, nullable=False),
-    Column("articles", BigInteger, nullable=False),  # those with a score
-    # Each article's sentences s and flagged sentences f, their products, and both in its own voice.
-    *(Column(name, BigInteger, nullable=False) for name in ("s", "f", "ss", "sf", "ff", "own_s", "own_f")),
+    *(Column(voice + name, BigInteger, nullable=False) for voice in ("", "own_") for name in MOMENTS),
     Index(None, "outlet", "grain", "start"),
     sqlite_with_rowid=False,
 )

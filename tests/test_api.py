@@ -136,3 +136,10 @@ def test_texts_share_the_model_that_the_scorer_has_loaded(api, monkeypatch):
     api.site.pasted.share(scorer)
     monkeypatch.delattr("consumers.detector.models.load")
     assert api.score(TEXT).json()["model"] == scorer.detector.name
+
+
+def test_blank_filters_are_not_given_and_a_zone_holds_for_one_article(api):
+    corpus.fill(api.database)
+    assert api.items("/api/report", outlet="", since="", every="") == api.items("/api/report") != []
+    listed = api.items("/api/articles", zone="Asia/Tokyo", outlet="Herald ")[0]
+    assert api.get(f"/api/articles/{listed['id']}", zone="Asia/Tokyo").json()["published"] == listed["published"]

@@ -151,6 +151,7 @@ def test_figures_lead_to_their_sentences(cli, connection):
         assert pages.sentences(connection, filters.but(technique=one.technique)).total == one.sentences
         assert one.share == one.sentences / len(flagged)
     said = Counter(p for s in flagged for p in set(zip(map(str.lower, s["marked"]), s["techniques"], strict=True)))
+    said = {pair: count for pair, count in said.items() if pair[0] != "the"}  # a filler, which is never listed
     assert {(one.phrase, one.technique): one.sentences for one in marks.phrases(connection, filters, 1000)} == said
     for one in marks.phrases(connection, filters, 5):
         found = pages.sentences(connection, filters.but(technique=one.technique), phrase=one.phrase)
@@ -198,7 +199,7 @@ def test_two_outlets_or_periods_are_compared(cli, connection):
     for sides in (("Courier", "COURIER"), ("..2025-03-09", "2025-03-09.."), ("Courier", "2025-01-01..")):
         with pytest.raises(BadInput, match="share articles"):
             cli("compare", *sides)
-    with pytest.raises(BadInput, match=r"'Dout'.*Doubt, Loaded_Language"):
+    with pytest.raises(BadInput, match=r"'Dout'.*Doubt, .*Loaded_Language"):
         cli("report", "--technique", "Dout")
 
 

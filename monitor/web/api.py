@@ -64,9 +64,13 @@ def articles(request: Request, query: Annotated[schemas.ArticlesQuery, Query()],
 
 
 @router.get("/articles/{id:path}", response_model=schemas.Article)
-def article(id: Annotated[str, Path(description="As the lists give it.")], connection: Snapshot) -> Record:
+def article(
+    id: Annotated[str, Path(description="As the lists give it.")],
+    connection: Snapshot,
+    zone: Annotated[str, Query(description=Filters.model_fields["zone"].description)] = "UTC",
+) -> Record:
     """A whole article, with its text and every sentence."""
-    if record := rows.one(connection, id):
+    if record := rows.one(connection, id, Filters.parse([("zone", zone)]).zone):
         return record
     raise HTTPException(404, "there is no such article")
 

@@ -42,12 +42,14 @@ def trend_file(address: Here, connection: Snapshot) -> StreamingResponse:
 
 @router.get("/techniques.csv")
 def techniques_file(address: Here, connection: Snapshot) -> StreamingResponse:
-    return _small_file("techniques", list(map(asdict, marks.techniques(connection, address.filters))))
+    found = marks.techniques(connection, address.filters)
+    return _file("techniques", map(asdict, found), [field.name for field in fields(marks.Technique)])
 
 
 @router.get("/phrases.csv")
 def phrases_file(address: Here, connection: Snapshot) -> StreamingResponse:
-    return _small_file("phrases", list(map(asdict, marks.phrases(connection, address.filters, MOST_PHRASES))))
+    found = marks.phrases(connection, address.filters, MOST_PHRASES)
+    return _file("phrases", map(asdict, found), [field.name for field in fields(marks.Phrase)])
 
 
 @router.get("/differences.csv")
@@ -56,7 +58,7 @@ def differences_file(address: Here, connection: Snapshot) -> StreamingResponse:
     for one in differences(connection, address.filters, address.choices.split):
         result = asdict(one.result)
         sides = {f"{side}_{name}": result[side][name] for side in ("first", "second") for name in SIDE_COLUMNS}
-        table.append(result | {"first": one.first[0], "second": one.second[0]} | sides)
+        table.append(result | {"first": one.first[0], "second": one.second[0], "model": one.result.first.model} | sides)
     return _small_file("differences", table)
 
 

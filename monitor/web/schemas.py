@@ -1,8 +1,8 @@
 """What the API takes and gives, as OpenAPI describes it."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from storage.reports.filters import NAMES, Day, Filters, Name, Words
 from storage.reports.pages import MAX_PAGE, MAX_SIZE
@@ -12,6 +12,18 @@ Item = TypeVar("Item")
 
 
 class FilterQuery(Filters, frozen=True):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too, and the site takes them as not given."""
+
+        def tidy(value: Any) -> Any:
+            if isinstance(value, list):
+                return [item for item in map(tidy, value) if item]
+            return value.strip() if isinstance(value, str) else value
+
+        return {name: tidied for name, value in given.items() if (tidied := tidy(value)) != ""}
+
     def filters(self) -> Filters:
         return Filters(**self.model_dump(include=set(NAMES)))
 
@@ -22,7 +34,7 @@ class PagedQuery(FilterQuery, frozen=True):
 
 
 class ReportQuery(PagedQuery, frozen=True):
-    every: Period | None = Field(None, description="day, week or month: a row for each outlet and period.")
+    every: Period | None = Field(None, description="day, week, month or year: a row for each outlet and period.")
 
 
 class ArticlesQuery(PagedQuery, frozen=True):

@@ -32,6 +32,8 @@ class Rate:
     low: float | None
     high: float | None
     own_voice_rate: float | None
+    own_voice_low: float | None
+    own_voice_high: float | None
     unscored: int
     model: str | None
     thin: bool
@@ -82,8 +84,9 @@ def _model(connection: Connection) -> str | None:
 
 
 def _rate(outlet: str, group: str | None, period: date | None, total: Sequence[int], model: str | None) -> Rate:
-    stored, *moments, own_sentences, own_flagged = total
-    sums = Sums(*moments)
+    stored, *moments = total
+    sums, own = Sums(*moments[: len(Sums._fields)]), Sums(*moments[len(Sums._fields) :])
+    own_low, own_high = interval(own) if own.s else (None, None)
     low, high = interval(sums) if sums.s else (None, None)
     return Rate(
         outlet=outlet,
@@ -95,7 +98,9 @@ def _rate(outlet: str, group: str | None, period: date | None, total: Sequence[i
         rate=sums.f / sums.s if sums.s else None,
         low=low,
         high=high,
-        own_voice_rate=own_flagged / own_sentences if own_sentences else None,
+        own_voice_rate=own.f / own.s if own.s else None,
+        own_voice_low=own_low,
+        own_voice_high=own_high,
         unscored=stored - sums.articles,
         model=model,
         thin=sums.articles < ENOUGH_ARTICLES,

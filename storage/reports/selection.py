@@ -6,6 +6,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, and
 
 from storage import search
 from storage.errors import BadInput
+from storage.records import TECHNIQUES
 from storage.reports.filters import Filters
 from storage.reports.periods import bounds
 from storage.tables import ALL_TIME, articles, model_in_force, outlets, scores, sentences, spans, sums
@@ -110,7 +111,10 @@ def _stored_outlets(connection: Connection, filters: Filters) -> list[str]:
     """As they are spelt, so that the indexes on outlets can be used."""
     query = select(sums.c.outlet).where(sums.c.grain == ALL_TIME).distinct()
     if filters.outlet:
-        query = query.where(_named(sums.c.outlet, *filters.outlet))
+        # Outlets that differ only in case have a row each, so an exact name must choose its own row alone.
+        alike = set(connection.scalars(query.where(_named(sums.c.outlet, *filters.outlet))))
+        loose = [name for name in filters.outlet if name not in alike]
+        query = query.where(or_(sums.c.outlet.in_(filters.outlet), _named(sums.c.outlet, *loose)))
     if filters.group:
         query = query.join(outlets, outlets.c.name == sums.c.outlet).where(_named(outlets.c.group_name, *filters.group))
     return list(connection.scalars(query))
@@ -119,8 +123,8 @@ def _stored_outlets(connection: Connection, filters: Filters) -> list[str]:
 def _stored_technique(connection: Connection, name: str) -> str:
     """A misspelt one is refused, because it would give every outlet a rate of zero."""
     spellings = (name, name.replace(" ", "_"))
-    label = connection.scalar(select(spans.c.technique).where(_named(spans.c.technique, *spellings)).limit(1))
+    label = next((known for known in TECHNIQUES if known.lower() == spellings[1].lower()), None)
+    label = label or connection.scalar(select(spans.c.technique).where(_named(spans.c.technique, *spellings)).limit(1))
     if label is None:
-        known = ", ".join(sorted(connection.scalars(select(spans.c.technique).distinct())))
-        raise BadInput(f"technique: no stored sentence is marked with {name!r}" + (known and f", only with {known}"))
+        raise BadInput(f"technique: {name!r} is none of {', '.join(TECHNIQUES)}")
     return str(label)

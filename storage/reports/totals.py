@@ -31,10 +31,10 @@ from sqlalchemy import (
 from storage.reports import periods
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
-from storage.reports.selection import Condition, Selection, has_score
-from storage.tables import ALL_TIME, DAY, MONTH, QUARTER_HOUR, Moment, articles, sums
+from storage.reports.selection import Condition, Selection
+from storage.tables import ALL_TIME, DAY, MOMENTS, MONTH, QUARTER_HOUR, Moment, articles, sums
 
-SUMMED = ("stored", "articles", "s", "f", "ss", "sf", "ff", "own_s", "own_f")
+SUMMED = ("stored", *MOMENTS, *(f"own_{name}" for name in MOMENTS))
 _KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone"}  # the filters that `sums` can answer
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
@@ -148,7 +148,7 @@ def _of_sums(connection: Connection, selection: Selection, grain: int, stretches
 
 
 def _of_articles(selection: Selection, *conditions: Any, stretches: Sequence[Stretch] = ()) -> Select[Any]:
-    query = selection.articles(articles.c.outlet, cast(has_score, Integer).label("scored"), *selection.counts())
+    query = selection.articles(articles.c.outlet, *selection.counts())
     if stretches:
         within = _table([(period, _moment(a), _moment(b), sign) for period, a, b, sign in stretches], Moment())
         inside = (articles.c.published >= within.c.start) & (articles.c.published < within.c.end)
@@ -156,9 +156,13 @@ def _of_articles(selection: Selection, *conditions: Any, stretches: Sequence[Str
     else:
         query = query.add_columns(literal(_NO_PERIOD).label("period"), literal(1).label("sign"))
     # Materialised, or a count that is a subquery would be run again for each product.
-    outlet, scored, s, f, own_s, own_f, period, sign = query.where(*conditions).cte().prefix_with("MATERIALIZED").c
-    summed = (1, scored, s, f, s * s, s * f, f * f, own_s, own_f)
+    outlet, s, f, own_s, own_f, period, sign = query.where(*conditions).cte().prefix_with("MATERIALIZED").c
+    summed = (1, *_moments(s, f), *_moments(own_s, own_f))
     return select(outlet, period, *(_sum(sign * value) for value in summed)).group_by(outlet, period)
+
+
+def _moments(s: Any, f: Any) -> tuple[Any, ...]:
+    return cast(s > 0, Integer), s, f, s * s, s * f, f * f
 
 
 def _table(rows: Sequence[tuple[Any, ...]], time: Any) -> CTE:

@@ -10,13 +10,8 @@ from consumers.detector.quotes import Range, covered, merge
 from consumers.detector.sentences import Document, split
 from consumers.detector.training.examples import Edit, Example
 from storage.errors import BadInput
+from storage.records import TECHNIQUES
 
-TECHNIQUES = (
-    *("Appeal_to_Authority", "Appeal_to_fear-prejudice", "Bandwagon", "Black-and-White_Fallacy"),
-    *("Causal_Oversimplification", "Doubt", "Exaggeration,Minimisation", "Flag-Waving", "Loaded_Language"),
-    *("Name_Calling,Labeling", "Obfuscation,Intentional_Vagueness,Confusion", "Red_Herring", "Reductio_ad_hitlerum"),
-    *("Repetition", "Slogans", "Straw_Men", "Thought-terminating_Cliches", "Whataboutism"),
-)
 # Training articles that repeat another article, most of them one in dev or test.
 REPEATS = {
     *("738060046", "7383612089", "7384471099", "7385423989", "761546223", "762546428", "763440871"),

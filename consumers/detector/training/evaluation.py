@@ -8,9 +8,9 @@ import numpy as np
 from consumers.detector.card import Card
 from consumers.detector.decoding import sentence_probabilities
 from consumers.detector.training import measures
-from consumers.detector.training.corpus import TECHNIQUES
 from consumers.detector.training.trial import Trial
 from consumers.detector.windows import Ints
+from storage.records import TECHNIQUES
 
 RESAMPLES = 1_000
 _PARTS = ("precision", "recall", "f1")

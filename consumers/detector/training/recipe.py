@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from consumers.detector.card import Card, HeadName, Input
-from consumers.detector.training.corpus import TECHNIQUES
 from storage.errors import BadInput
+from storage.records import TECHNIQUES
 
 SHIPPED = Path(__file__).parent / "recipes"
 

@@ -9,9 +9,10 @@ from consumers.detector.card import FIRST_TECHNIQUE, SPAN, Card
 from consumers.detector.decoding import runs, sentence_logits, sigmoid
 from consumers.detector.detector import Detector
 from consumers.detector.quotes import Range
-from consumers.detector.training.corpus import TECHNIQUES, Labelled
+from consumers.detector.training.corpus import Labelled
 from consumers.detector.training.measures import Numbers, Truths, overlap
 from consumers.detector.windows import Tokens
+from storage.records import TECHNIQUES
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-// Draws each element that has a data-chart attribute; monitor/web/charts.py writes those.
+// Draws each element that has a data-chart attribute; monitor/web/trends.py writes those.
 "use strict";
 (() => {
   const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3], [4, 4], [14, 5]];

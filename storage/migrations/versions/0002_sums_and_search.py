@@ -11,7 +11,8 @@ from storage.words import indexed_words
 revision = "0002"
 down_revision = "0001"
 
-SUMMED = ("stored", "articles", "s", "f", "ss", "sf", "ff", "own_s", "own_f")
+MOMENTS = ("articles", "s", "f", "ss", "sf", "ff")
+SUMMED = ("stored", *MOMENTS, *(f"own_{name}" for name in MOMENTS))
 OF_ARTICLE = ("id", "outlet", "published", "opinion")
 OF_SCORE = ("article_id", "model", "sentences", "flagged", "own_sentences", "own_flagged")
 
@@ -57,9 +58,11 @@ def _add(sign: str, articles: str, scores: str | None = None) -> str:
     else:
         second = "CAST(floor(extract(epoch FROM a.published)) AS bigint)"
         month = "CAST(extract(epoch FROM date_trunc('month', a.published AT TIME ZONE 'UTC')) AS bigint)"
-    s, f = "CAST(sentences AS bigint)", "CAST(flagged AS bigint)"
-    of_score = (s, f, f"{s} * {s}", f"{s} * {f}", f"{f} * {f}", "own_sentences", "own_flagged")
-    summed = ("0" if scores else "count(*)", "count(model)", *(f"coalesce(sum({value}), 0)" for value in of_score))
+    summed = ["0" if scores else "count(*)"]
+    for voice in ("", "own_"):
+        s, f = f"CAST({voice}sentences AS bigint)", f"CAST({voice}flagged AS bigint)"
+        of_score = (f"CAST({s} > 0 AS integer)", s, f, f"{s} * {s}", f"{s} * {f}", f"{f} * {f}")
+        summed += [f"coalesce(sum({value}), 0)" for value in of_score]
     return f"""
         INSERT INTO sums (grain, start, outlet, opinion, {", ".join(SUMMED)})
         SELECT grain,

@@ -54,5 +54,6 @@ def _span(rows: list[Rate]) -> tuple[date | None, int]:
 
 def _is_daily(rows: list[Rate]) -> bool:
     """Whether a chart by day would be more line than gap."""
-    days = sorted({date.fromisoformat(row.period) for row in rows if row.period})
-    return len(days) < 2 or median((later - day).days for day, later in pairwise(days)) <= 1
+    days = [(row.outlet, date.fromisoformat(row.period)) for row in rows if row.period]
+    gaps = [(later - day).days for (outlet, day), (same, later) in pairwise(days) if outlet == same]
+    return not gaps or median(gaps) <= 1

@@ -121,7 +121,7 @@ def test_the_demo_touches_no_configured_database_or_broker(start, tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
-    assert [(row["articles"], row["unscored"]) for row in json.loads(demo.stdout)] == [(6, 0)] * 4
+    assert [(row["articles"], row["unscored"]) for row in json.loads(demo.stdout)] == [(10, 0)] * 4
     assert not settings["home"].exists()
 
 

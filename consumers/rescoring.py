@@ -4,23 +4,21 @@ from collections.abc import Callable
 
 from consumers.detector import models
 from consumers.detector.detector import Detector
-from consumers.scoring import score
+from consumers.scoring import model_source, score
 from storage import articles, scores
 from storage.database import Database
 
 
 def rescore(database: Database, wanted: str | None, progress: Callable[[int, int], None]) -> str:
     """Gives the new model's name. It can be stopped and resumed, and run beside a daemon."""
-    with database.read() as connection:
-        model = scores.in_force(connection)
-    source = wanted or (model.source if model else models.best_here())
+    source = model_source(database, wanted)
     detector = models.load(source)
     done = 0
     while True:
         with database.write(alone=True) as connection:
             ids = articles.awaiting(connection, detector.name)
             if not ids:
-                scores.put_in_force(connection, scores.Model(detector.name, models.lasting(source)))
+                scores.put_in_force(connection, scores.Model(detector.name, source))
                 return detector.name
         size = detector.backend.batch
         for start in range(0, len(ids), size):

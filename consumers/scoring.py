@@ -76,10 +76,15 @@ def _read(article: Article) -> Document | str:
     return document
 
 
-def _detector_in_force(database: Database, wanted: str | None) -> Detector:
+def model_source(database: Database, wanted: str | None) -> str:
+    """The one that is wanted, else the one in force, else the best for this machine."""
     with database.read() as connection:
         model = scores.in_force(connection)
-    source = models.lasting(wanted or (model.source if model else models.best_here()))
+    return models.lasting(wanted or (model.source if model else models.best_here()))
+
+
+def _detector_in_force(database: Database, wanted: str | None) -> Detector:
+    source = model_source(database, wanted)
     detector = models.load(source)
     with database.write(alone=True) as connection:
         if (model := scores.in_force(connection)) is None:

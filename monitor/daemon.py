@@ -9,13 +9,13 @@ from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
+from consumers.progress import Progress
 from monitor.fetcher import Schedule, open_fetcher
 from monitor.scorer_thread import ScorerThread
 from monitor.services import Services
 
 log = logging.getLogger(__name__)
 
-Progress = Callable[[str, int, int], None]  # the work, how much of it is done, and how much there is
 Result = TypeVar("Result")
 
 LOOK_SECONDS = 5

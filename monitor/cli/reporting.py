@@ -2,12 +2,13 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from consumers.progress import Progress
 from monitor.cli import data, options, terminal
 from monitor.cli.filtering import with_filters
 from monitor.cli.options import Format, FormatOption
@@ -135,7 +136,7 @@ def _write(records: Iterable[data.Row], what: str, form: str) -> None:
         data.write(records, Format(form), columns)
 
 
-def _counting(records: Iterable[data.Row], total: int, progress: Callable[[str, int, int], None]) -> Iterator[data.Row]:
+def _counting(records: Iterable[data.Row], total: int, progress: Progress) -> Iterator[data.Row]:
     for done, record in enumerate(records):
         progress("Exporting", done, total)
         yield record

@@ -5,8 +5,10 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from consumers.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -44,7 +46,7 @@ def prepare() -> None:
 
 
 @contextmanager
-def progress(*, shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+def progress(*, shown: bool = True) -> Iterator[Progress]:
     """A bar on a terminal, and elsewhere a line every half minute. A total of 0 is one that isn't known yet."""
     if not (shown and sys.stderr.isatty()):
         told = time.monotonic()

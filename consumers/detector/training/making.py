@@ -14,8 +14,8 @@ from consumers.detector.training.corpus import Labelled, read_split
 from consumers.detector.training.examples import Example
 from consumers.detector.training.onnx_export import write_onnx
 from consumers.detector.training.recipe import Recipe
-from consumers.detector.training.trainer import Progress
 from consumers.detector.training.trial import try_on
+from consumers.progress import Progress
 from storage.errors import BadInput
 
 

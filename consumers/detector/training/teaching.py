@@ -2,7 +2,7 @@
 
 import os
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from consumers.detector.decoding import sentence_logits, sentence_probabilities,
 from consumers.detector.detector import Detector
 from consumers.detector.sentences import Document
 from consumers.detector.training.examples import Example, Targets
+from consumers.progress import Progress
 from storage.addresses import digest
 
 ARTICLES_IN_FILE = 128
@@ -22,7 +23,7 @@ def label(
     teachers: Sequence[Detector],
     votes: int,
     cache: Path,
-    progress: Callable[[str, int, int], None],
+    progress: Progress,
 ) -> list[Example]:
     """The teachers take turns, `votes` of them for each article: a student learns their average all the same."""
     cache.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
@@ -16,9 +16,8 @@ from consumers.detector.training.examples import Example
 from consumers.detector.training.lessons import Batch, Lessons
 from consumers.detector.training.recipe import Recipe
 from consumers.detector.windows import Packer
+from consumers.progress import Progress
 from storage.errors import BadInput
-
-Progress = Callable[[str, int, int], None]
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 300.0

@@ -1,6 +1,6 @@
 """A model's outputs on labelled articles, counted under any thresholds by the scorer's own decoding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from consumers.detector.quotes import Range
 from consumers.detector.training.corpus import Labelled
 from consumers.detector.training.measures import Numbers, Truths, overlap
 from consumers.detector.windows import Tokens
+from consumers.progress import Progress
 from storage.records import TECHNIQUES
 
 
@@ -41,7 +42,7 @@ class Trial:
         return [span for index in sentences for _, span in runs(document, self.tokens, index, probabilities, threshold)]
 
 
-def try_on(detector: Detector, articles: Sequence[Labelled], progress: Callable[[str, int, int], None]) -> list[Trial]:
+def try_on(detector: Detector, articles: Sequence[Labelled], progress: Progress) -> list[Trial]:
     trials: list[Trial] = []
     for start in range(0, len(articles), detector.backend.batch):
         progress("Scoring", start, len(articles))

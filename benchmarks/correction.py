@@ -38,7 +38,7 @@ class Result(NamedTuple):
 
 def scored(corpus: Path, model: str) -> Articles:
     labelled = [one for split in ("dev", "test") for one in read_split(corpus, split)]
-    verdicts = models.load(model).score([one.document for one in labelled])
+    verdicts = models.load(model).score(one.document for one in labelled)
     return {
         str(number): [
             Judged("AAAAAABBBC"[number % 10], label, sentence.probability)

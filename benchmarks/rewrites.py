@@ -35,7 +35,7 @@ Pair = tuple[Task, str]
 
 def flagged_own_voice(archive: Path, articles: int, seed: int) -> list[Task]:
     chosen = Random(seed).sample(list(read_news([archive], held_out=True)), articles)
-    scored = models.load("fast").score([document for _, document in chosen])
+    scored = list(models.load("fast").score(document for _, document in chosen))
     return [
         task
         for (row, document), sentences in zip(chosen, scored, strict=True)

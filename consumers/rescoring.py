@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from consumers.detector import models
 from consumers.detector.detector import Detector
-from consumers.scoring import model_source, score
+from consumers.scoring import BATCHES_IN_POLL, model_source, score
 from storage import articles, scores
 from storage.database import Database
 from storage.review import learning
@@ -22,7 +22,7 @@ def rescore(database: Database, wanted: str | None, progress: Callable[[int, int
                 learning.record(connection, detector.name, detector.card.learnt)
                 scores.put_in_force(connection, scores.Model(detector.name, source))
                 return detector.name
-        size = detector.backend.batch
+        size = BATCHES_IN_POLL * detector.backend.batch
         for start in range(0, len(ids), size):
             progress(done + start, done + len(ids))
             _score_stored(database, detector, ids[start : start + size])
@@ -32,7 +32,7 @@ def rescore(database: Database, wanted: str | None, progress: Callable[[int, int
 def _score_stored(database: Database, detector: Detector, ids: list[str]) -> None:
     with database.read() as connection:
         batch = articles.load(connection, ids)
-    results = score(detector, batch)
+    results = list(score(detector, batch))
     with database.write(alone=True) as connection:
         unchanged = set(articles.load(connection, ids))
         for article, result in zip(batch, results, strict=True):

@@ -1,15 +1,17 @@
 """Scores articles with the model in force, and stores them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 
-from consumers.alerting import high, rules
+from consumers.alerting import high, in_force
 from consumers.alerting.rules import Rule
 from consumers.detector import models
 from consumers.detector.detector import Detector
 from consumers.detector.language import require_english
 from consumers.detector.sentences import Document, split
 from storage import articles, scores, stories
+from storage.batches import batched
 from storage.database import Database
 from storage.errors import BadInput, SpinmeterError
 from storage.records import Article, Scored
@@ -18,6 +20,8 @@ from storage.stream import messages
 from storage.stream.protocol import ARTICLES, SCORED, Message, Stream
 
 log = logging.getLogger(__name__)
+
+BATCHES_IN_POLL = 8  # the detector rests while the last is stored
 
 
 class Scorer:
@@ -30,37 +34,39 @@ class Scorer:
         self._stream = stream
         self._own_rules = own_rules
         with database.read() as connection:
-            rules.check(connection, own_rules)
+            in_force.check(connection, own_rules)
         self.detector = _detector_in_force(database, wanted)
         self.scored = self.unscorable = 0
 
     @property
     def batch(self) -> int:
-        return self.detector.backend.batch
+        return BATCHES_IN_POLL * self.detector.backend.batch
 
     def rehearse(self) -> None:
-        self.detector.score([split("A title\nA sentence.")])
+        next(self.detector.score([split("A title\nA sentence.")]))
 
     def decode(self, message: Message) -> Article:
         return messages.decode(message)
 
     def handle(self, items: Sequence[Article]) -> None:
-        while not self._score_and_store(items):
+        """Stores them a few at a time, while the detector works on the next."""
+        while not all(map(self._store, batched(self._results(items), self.detector.backend.batch))):
             self.detector = _detector_in_force(self.database, None)
 
-    def _score_and_store(self, batch: Sequence[Article]) -> bool:
-        """Stores nothing and says so if `rescore` put another model in force meanwhile."""
-        name = self.detector.name
+    def _results(self, batch: Sequence[Article]) -> Iterator[tuple[Article, Scored | str]]:
         with self.database.read() as connection:
-            known = scores.of_same_text(connection, batch, name)
-        fresh = iter(score(self.detector, [article for article in batch if article not in known]))
-        results = [known[article] if article in known else next(fresh) for article in batch]
+            known = scores.of_same_text(connection, batch, self.detector.name)
+        fresh = score(self.detector, [article for article in batch if article not in known])
+        return ((article, known[article] if article in known else next(fresh)) for article in batch)
+
+    def _store(self, results: Sequence[tuple[Article, Scored | str]]) -> bool:
+        """Stores nothing and says so if `rescore` put another model in force meanwhile."""
         scored = unscorable = 0
         with self.database.write(alone=True) as connection:
-            if (model := scores.in_force(connection)) and model.name != name:
+            if (model := scores.in_force(connection)) and model.name != self.detector.name:
                 return False
-            alert_rules = rules.in_force(connection, self._own_rules)
-            for article, result in zip(batch, results, strict=True):
+            alert_rules = in_force.rules(connection, self._own_rules)
+            for article, result in results:
                 if isinstance(result, str):
                     log.warning("%s: %s", article.url, result)
                     unscorable += articles.save(connection, article, reason=result)
@@ -70,18 +76,17 @@ class Scorer:
                     scored += 1
         self.scored, self.unscorable = self.scored + scored, self.unscorable + unscorable
         # Also for a message that came twice, since the first try may have ended just here.
-        done = zip(batch, results, strict=True)
         self._stream.publish(
-            SCORED, [messages.encode_scored(one, result) for one, result in done if isinstance(result, Scored)]
+            SCORED, [messages.encode_scored(one, result) for one, result in results if isinstance(result, Scored)]
         )
         return True
 
 
-def score(detector: Detector, batch: Sequence[Article]) -> list[Scored | str]:
+def score(detector: Detector, batch: Iterable[Article]) -> Iterator[Scored | str]:
     """For each article its scores, or the reason why it can have none."""
-    read = [_read(article) for article in batch]
-    scored = iter(detector.score([document for document in read if isinstance(document, Document)]))
-    return [item if isinstance(item, str) else Scored(detector.name, tuple(next(scored))) for item in read]
+    read, ahead = tee(map(_read, batch))
+    scored = detector.score(document for document in ahead if isinstance(document, Document))
+    return (item if isinstance(item, str) else Scored(detector.name, tuple(next(scored))) for item in read)
 
 
 def _read(article: Article) -> Document | str:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 from sqlalchemy import Connection
 
-from consumers.alerting.rules import Rule, check
+from consumers.alerting import in_force
+from consumers.alerting.rules import Rule
 from monitor.settings import Settings
 from storage import feeds
 from storage.errors import BadInput
@@ -44,7 +45,7 @@ def targets_by_rule(settings: Settings) -> dict[str, list["Target"]]:
 
 def check_rules(connection: Connection, rules: Sequence[Rule]) -> None:
     """An unknown outlet or group is no error, since its feed may be added later."""
-    check(connection, rules)
+    in_force.check(connection, rules)
     for rule in rules:
         if rule.outlet:
             outlets = [*known.outlets(connection), *(feed.outlet or "" for feed in feeds.every(connection))]

@@ -17,9 +17,7 @@ FILE = "spinmeter.toml"
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="SPINMETER_", env_ignore_empty=True, toml_file=FILE, frozen=True, use_attribute_docstrings=True
-    )
+    model_config = SettingsConfigDict(env_prefix="SPINMETER_", env_ignore_empty=True, toml_file=FILE, frozen=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("spinmeter"))
     """The folder of the embedded database; by default the platform's data folder."""

@@ -251,7 +251,7 @@ def parse(arguments):
     """As the command does, but without running it."""
     command, arguments = get_command(app), list(arguments)
     while hasattr(command, "commands"):
-        command = command.commands[arguments.pop(0)]
+        _, command, arguments = command.resolve_command(command.context_class(command), arguments)
     command.make_context(command.name, arguments)
 
 

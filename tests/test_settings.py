@@ -1,3 +1,4 @@
+import inspect
 import re
 from pathlib import Path
 
@@ -15,8 +16,9 @@ def settings_file(tmp_path, monkeypatch):
 
 def test_the_docs_give_every_setting_with_its_default_and_help():
     page = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
+    helps = dict(re.findall(r'^    (\w+): .*\n    """(.*)"""$', inspect.getsource(Settings), re.MULTILINE))
     assert re.findall(r"^\| `(\w+)` \| (?:`(.*?)` )?\| (.*) \|$", page, re.MULTILINE) == [
-        (name, "" if field.default_factory else str(field.default or ""), field.description)
+        (name, "" if field.default_factory else str(field.default or ""), helps[name])
         for name, field in Settings.model_fields.items()
     ]
 

@@ -44,7 +44,7 @@ def test_score_gives_the_published_f1_on_the_test_split(data):
 def test_curly_and_straight_quotation_marks_score_alike(detector):
     curly = f"Mayor’s ‘plan’ fails\n“{LOADED}” he said. It isn’t “final”."
     straight = curly.translate(str.maketrans("“”‘’", "\"\"''"))
-    assert detector.score([split(curly)]) == detector.score([split(straight)])
+    assert next(detector.score([split(curly)])) == next(detector.score([split(straight)]))
 
 
 def test_a_plain_sentence_keeps_its_verdict_under_a_loaded_headline(detector):
@@ -54,7 +54,7 @@ def test_a_plain_sentence_keeps_its_verdict_under_a_loaded_headline(detector):
 
 def test_padding_changes_no_score(detector):
     short, long = split(f"Title\n{LOADED}"), split(f"Title\n{PLAIN * 12}")
-    alone, in_company = detector.score([short])[0][1], detector.score([long, short])[1][1]
+    alone, in_company = next(detector.score([short]))[1], list(detector.score([long, short]))[1][1]
     assert in_company.probability == pytest.approx(alone.probability, abs=0.02)
 
 
@@ -65,7 +65,7 @@ def test_whose_name_it_is_changes_no_score(detector):
         ("Obama", "liberals", "Muslim", "New Zealand"),
         ("Zbigniew Qwertyuiopski", "Peronists", "Zoroastrian", "Burkina Faso"),
     ]
-    first, *others = ([s.probability for s in detector.score([split(text.format(*side))])[0]] for side in sides)
+    first, *others = ([s.probability for s in next(detector.score([split(text.format(*side))]))] for side in sides)
     assert others == [first, first]
 
 

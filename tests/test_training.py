@@ -60,7 +60,7 @@ def teacher(base, corpus, tmp_path_factory):
 
 def verdicts(model):
     text = f"News of the week\n\n{tiny.PLAIN[0]}\n{tiny.LOADED}\n{tiny.PLAIN[3]}\n"
-    _, plain, loaded, _ = models.load(str(model)).score([split(text)])[0]
+    [(_, plain, loaded, _)] = models.load(str(model)).score([split(text)])
     return plain, loaded, [(text[span.start : span.end], span.technique) for span in loaded.spans]
 
 

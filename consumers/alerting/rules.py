@@ -1,19 +1,15 @@
 """What a user can ask to be told about."""
 
-from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, StringConstraints, model_validator
-from sqlalchemy import Connection
 
-from storage import alerts
 from storage.addresses import digest
 from storage.errors import BadInput
 from storage.records import Record
 from storage.reports.filters import Filters
-from storage.reports.selection import Selection
 
 THRESHOLD = 0.175  # chosen by benchmarks.alert_rates
 USUAL_DIGEST_TIME = time(8)
@@ -88,18 +84,3 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
 
 
 DEFAULT = Rule(name="default")
-
-
-def check(connection: Connection, rules: Sequence[Rule]) -> None:
-    """Only the database knows the techniques of a user's own model."""
-    for rule in rules:
-        try:
-            Selection(connection, rule.filters())
-        except BadInput as error:
-            raise BadInput(f"alert rule {rule.name}: {error}") from None
-
-
-def in_force(connection: Connection, own: Sequence[Rule]) -> list[Rule]:
-    """The alert role's too, so that a scorer with no settings for alerts, such as an import's, loses none."""
-    stored = map(Rule.model_validate, alerts.stored_rules(connection))
-    return list({rule.name: rule for rule in (*stored, *own)}.values())

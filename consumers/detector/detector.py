@@ -1,6 +1,7 @@
 """Scores documents with one model, whichever back end runs it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from consumers.detector.decoding import decode
 from consumers.detector.names import Names
 from consumers.detector.sentences import Document
 from consumers.detector.windows import Floats, Ints, Packer, Tokens, Window
+from storage.batches import batched
 from storage.records import Sentence
 
 
@@ -33,23 +35,28 @@ class Detector:
         self.backend = backend
         self._packer = Packer(backend.tokenizer, card, names)
 
-    def score(self, documents: Sequence[Document], *, balanced: bool = False) -> list[list[Sentence]]:
-        return [
-            decode(document, tokens, logits, self.card, balanced=balanced)
-            for document, (tokens, logits) in zip(documents, self.logits(documents), strict=True)
-        ]
+    def score(self, documents: Iterable[Document], *, balanced: bool = False) -> Iterator[list[Sentence]]:
+        for document, tokens, logits in self.logits(documents):
+            yield decode(document, tokens, logits, self.card, balanced=balanced)
 
-    def logits(self, documents: Sequence[Document]) -> Iterator[tuple[Tokens, Floats]]:
-        """Each document's tokens, with a row of logits for each."""
-        packed: list[tuple[Tokens, list[Window]]] = []
+    def logits(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Tokens, Floats]]:
+        """With a row for each token. The back end has the next batch in hand while the caller takes this one."""
+        started = map(self._start, batched(documents, self.backend.batch))
+        for batch, _ in pairwise(chain(started, [iter(())])):
+            yield from batch
+
+    def _start(self, documents: list[Document]) -> Iterator[tuple[Document, Tokens, Floats]]:
+        packed: list[tuple[Document, Tokens, list[Window]]] = []
 
         def inputs() -> Iterator[Ints]:
             for document in documents:
                 tokens = self._packer.tokenise(document)
-                packed.append((tokens, self._packer.pack(tokens)))
-                yield from (window.ids for window in packed[-1][1])
+                packed.append((document, tokens, windows := self._packer.pack(tokens)))
+                yield from (window.ids for window in windows)
 
         outputs = self.backend.run(inputs())
         nothing = np.empty((0, len(self.card.labels)), np.float32)
-        for tokens, windows in packed:
-            yield tokens, np.concatenate([nothing, *(window.own(next(outputs)) for window in windows)])
+        return (
+            (document, tokens, np.concatenate([nothing, *(window.own(next(outputs)) for window in windows)]))
+            for document, tokens, windows in packed
+        )

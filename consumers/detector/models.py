@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def load(source: str) -> Detector:
     """`source` is `fast`, `accurate`, a folder or a hub name."""
     found = folder(source)
     card = Card.read(found)
+    digest = ThreadPoolExecutor(1).submit(_digest, found)  # on another core, while the model loads
     try:
         runner = backend(source, found, card)
     except SpinmeterError:
@@ -29,7 +31,7 @@ def load(source: str) -> Detector:
         raise SpinmeterError(f"can't load the model {source}: {str(error).partition(chr(10))[0]}") from error
     if runner.device == "cpu" and _has_gpu():
         log.warning("a GPU is present, but %s runs on the CPU; `accurate`, with spinmeter[torch], can use it", source)
-    return Detector(f"{Path(lasting(source)).name}-{_digest(found)}", card, runner, names.Names.read(found))
+    return Detector(f"{Path(lasting(source)).name}-{digest.result()}", card, runner, names.Names.read(found))
 
 
 def everyday_names() -> names.Names:
@@ -40,7 +42,7 @@ def everyday_names() -> names.Names:
 
 
 def best_here() -> str:
-    if _has_gpu() and find_spec("torch") and find_spec("peft"):
+    if _has_gpu() and _has_torch():
         import torch
 
         if torch.cuda.is_available():
@@ -54,7 +56,7 @@ def lasting(source: str) -> str:
 
 
 def require_torch(work: str) -> None:
-    if not all(find_spec(package) for package in ("torch", "transformers", "peft")):
+    if not _has_torch():
         raise SpinmeterError(f"{work} needs torch and transformers: install spinmeter with its [torch] extra")
 
 
@@ -93,6 +95,10 @@ def _digest(folder: Path) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:6]
+
+
+def _has_torch() -> bool:
+    return all(map(find_spec, ("torch", "transformers", "peft")))
 
 
 def _has_gpu() -> bool:

@@ -19,7 +19,7 @@ class TorchBackend:
         self.tokenizer = network.tokenizer
         self.device = network.device.type
         self._batches = Batches(BATCH_TOKENS[self.device])
-        self.batch = 256 if self.device == "cuda" else 4
+        self.batch = 256 if self.device == "cuda" else 1
 
     @classmethod
     def load(cls, folder: Path, card: Card) -> "TorchBackend":

@@ -24,7 +24,7 @@ def read(detector: Detector, tasks: Sequence[Task], weakest: float) -> Iterator[
     """Each sentence's probability, with the same context as its rewrites will have, and its phrases."""
     card, documents = detector.card, [task.document(task.text) for task in tasks]
     columns = [card.labels.index(name) for name in WORDING]
-    for task, document, (tokens, logits) in zip(tasks, documents, detector.logits(documents), strict=True):
+    for task, (document, tokens, logits) in zip(tasks, detector.logits(documents), strict=True):
         own, (start, _) = slice(tokens.bounds[-2], None), document.sentences[-1]
         strengths = sigmoid(logits[own, columns].max(axis=1))
         fits = len(task.text) <= LONGEST_SENTENCE

@@ -1,5 +1,6 @@
 """The `spinmeter` command. Its modules parse and print; each imports the heavy parts only when it runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,26 +9,13 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli import alerts, feeds, keeping, modelling, operating, reporting, review, running, scoring, terminal
+from monitor.cli import terminal
+from monitor.cli.commands import Commands
 from storage.errors import SpinmeterError, first_of
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(running.run)
-app.command()(running.demo)
-app.command()(scoring.score)
-app.command("import")(running.import_archives)
-app.command()(reporting.report)
-app.command()(reporting.compare)
-app.command()(reporting.export)
-app.command()(operating.status)
-app.command()(running.rescore)
-for command in (keeping.backup, keeping.restore, keeping.move, keeping.delete):
-    app.command()(command)
-app.add_typer(feeds.app, name="feeds")
-app.add_typer(alerts.app, name="alerts")
-app.add_typer(review.app, name="review")
-app.add_typer(operating.quarantine_app, name="quarantine")
-app.add_typer(modelling.app, name="model")
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -51,6 +39,8 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    sys.setswitchinterval(0.0005)  # or a core waits 5 ms for its next window while Python works
     terminal.prepare()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
@@ -61,3 +51,5 @@ def main() -> None:
     except* (SpinmeterError, OSError) as errors:
         terminal.fail(first_of(errors))
         raise SystemExit(1) from None
+    finally:
+        gc.freeze()  # or Python would search all of them once more as it exits

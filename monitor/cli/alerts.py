@@ -13,7 +13,7 @@ from monitor.cli.terminal import counted, say, tame
 from storage.errors import BadInput
 from storage.records import Record
 
-app = typer.Typer(help="See what was sent, and try targets and rules.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 
 NO_RULES = "no alert is set up: set SPINMETER_ALERT_URL, or add [[alert_rules]] to spinmeter.toml"
 COLUMNS = ("id", "raised", "rule", "kind", "outlet", "headline", "url", "rate", "low", "detail", "article_id")

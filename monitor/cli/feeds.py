@@ -14,7 +14,7 @@ from storage.records import Subscription
 if TYPE_CHECKING:
     from monitor.services import Services
 
-app = typer.Typer(help="The feeds and their health.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 
 COLUMNS = (
     "url",

@@ -13,9 +13,7 @@ from storage.progress import Progress
 if TYPE_CHECKING:
     from consumers.detector.sentences import Document
 
-app = typer.Typer(
-    help="Train, measure and export detectors and rewriters.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer()
 
 RecipeName = Annotated[
     str, typer.Argument(help="A TOML file, or a shipped recipe such as fast, own-labels or rewriter.")

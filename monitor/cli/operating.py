@@ -13,7 +13,7 @@ from monitor.cli.options import Format, FormatOption
 from monitor.cli.terminal import counted, say, tame
 from storage.errors import BadInput
 
-quarantine_app = typer.Typer(help="Messages that couldn't be handled.", no_args_is_help=True, rich_markup_mode=None)
+quarantine_app = typer.Typer()
 
 
 def status(

@@ -14,7 +14,7 @@ from monitor.cli.terminal import counted, say
 from storage.reports.filters import Filters
 from storage.review.choosing import USUAL_SIZE
 
-app = typer.Typer(help="Label random sentences, to correct the rates.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 
 
 @app.command()

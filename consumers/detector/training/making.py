@@ -19,6 +19,7 @@ from consumers.detector.training.excerpts import excerpts
 from consumers.detector.training.lessons import Lessons
 from consumers.detector.training.loss import loss
 from consumers.detector.training.onnx_export import write_onnx
+from consumers.detector.training.pruning import prune
 from consumers.detector.training.recipe import Recipe
 from consumers.detector.training.trial import try_on
 from consumers.detector.windows import Packer
@@ -86,6 +87,9 @@ def _make(
     with loop.making(out, recipe):
         network = starting.network(recipe)
         lessons = Lessons(recipe, Packer(network.tokenizer, card, names), *examples)
+        if recipe.keep < 1 and (typical := lessons[0]):
+            windows = [ids[mask] for ids, mask in zip(typical.ids, typical.mask, strict=True)]
+            prune(network, windows, recipe.keep, progress)
         loop.fit(network, partial(loss, network), lessons, recipe, out, progress)
         network.save(out)
         _finish(card, names, out, dev, progress)

@@ -13,12 +13,14 @@ from onnx import TensorProto, helper, numpy_helper
 
 from consumers.detector import onnx_backend
 from consumers.detector.network import Network
+from consumers.detector.training.pruning import in_use
 from storage.errors import BadInput
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 # Without VNNI, x86 adds pairs of products in 16 bits, which full 8-bit weights would overflow.
 WEIGHT_LEVELS = 63
 SCALES = ".scales"
+ALL = slice(None)
 
 
 def write_onnx(network: Network, folder: Path) -> None:
@@ -31,13 +33,14 @@ def write_onnx(network: Network, folder: Path) -> None:
         body.embeddings, first_position=config.pad_token_id + 1 if config.model_type == "roberta" else 0
     )
     for layer in body.encoder.layer:
-        own = layer.attention.self
+        own, in_heads, units = layer.attention.self, in_use(layer.attention.output.dense), in_use(layer.output.dense)
         # One product for the three, so that their input is quantised once.
-        joined = graph.linear(hidden, own.query, own.key, own.value)
+        joined = graph.linear(hidden, own.query, own.key, own.value, outputs=in_heads)
         parts = graph.nodes("Split", [joined], 3, axis=-1, num_outputs=3)
-        attended = graph.node("MultiHeadAttention", *parts, domain=RUNTIME, num_heads=config.num_attention_heads)
+        heads = len(in_heads) // own.attention_head_size
+        attended = graph.node("MultiHeadAttention", *parts, domain=RUNTIME, num_heads=heads)
         hidden = graph.add_and_norm(attended, hidden, layer.attention.output)
-        widened = graph.node("Gelu", graph.linear(hidden, layer.intermediate.dense), domain=RUNTIME)
+        widened = graph.node("Gelu", graph.linear(hidden, layer.intermediate.dense, outputs=units), domain=RUNTIME)
         hidden = graph.add_and_norm(widened, hidden, layer.output)
     classifier = network.encoder.classifier
     logits = graph.node("MatMul", hidden, graph.constant(_array(classifier.weight).T, classifier.weight))
@@ -50,17 +53,15 @@ def read_onnx(network: Network, folder: Path) -> None:
     """Puts the weights of a graph that `write_onnx` made into a network of the same base, to be trained further."""
     constants = onnx.load(folder / onnx_backend.FILE).graph.initializer
     stored = {constant.name: torch.tensor(numpy_helper.to_array(constant)) for constant in constants}
-    # The graph has the only token type added to the positions.
-    weights = {name: torch.zeros_like(old) for name, old in network.encoder.state_dict().items() if "type" in name}
+    # What the graph lacks stays zero: pruned units, and the only token type, which it has added to the positions.
+    weights = {name: torch.zeros_like(old) for name, old in network.encoder.state_dict().items()}
     for name, values in stored.items():
         if name.endswith((".weight", ".bias")):
             values = values * stored.get(name + SCALES, 1.0)
             rows = values.t() if "embeddings" not in name else values
-            weights.update(zip(name.split("+"), rows.chunk(name.count("+") + 1), strict=True))
-    try:
-        network.encoder.load_state_dict(weights)
-    except RuntimeError as error:
-        raise BadInput(f"{folder} doesn't hold the weights of this recipe's encoder, or not as many layers") from error
+            for one, part in zip(name.split("+"), rows.chunk(name.count("+") + 1), strict=True):
+                weights[one][tuple(map(slice, part.shape))] = part
+    network.encoder.load_state_dict(weights)
 
 
 class _Graph:
@@ -96,11 +97,13 @@ class _Graph:
         used = self.node("Slice", self.constant(_array(positions + types[0]), positions), first, last)
         return self._norm(self.node("Add", rows, used), embeddings.get_submodule("LayerNorm"))
 
-    def linear(self, hidden: str, *layers: torch.nn.Module) -> str:
+    def linear(self, hidden: str, *layers: torch.nn.Module, outputs: torch.Tensor | slice = ALL) -> str:
+        """Without what was pruned."""
         weights, biases = ([one.get_parameter(name) for one in layers] for name in ("weight", "bias"))
-        levels, scales = _quantised(_array(torch.cat([*weights])), WEIGHT_LEVELS)
+        matrix = torch.cat([one[outputs] for one in weights])
+        levels, scales = _quantised(_array(matrix[:, in_use(layers[0])]), WEIGHT_LEVELS)
         inputs = self.constant(levels.T, *weights), self.constant(scales, *weights, suffix=SCALES)
-        bias = self.constant(_array(torch.cat([*biases])), *biases)
+        bias = self.constant(_array(torch.cat([one[outputs] for one in biases])), *biases)
         return self.node("DynamicQuantizeMatMul", hidden, *inputs, "", bias, domain=RUNTIME)
 
     def add_and_norm(self, hidden: str, residual: str, block: torch.nn.Module) -> str:

@@ -26,8 +26,8 @@ class Recipe(BaseRecipe):
     """Tokens of the title in a window."""
     context: int = Field(48, ge=0)
     """Tokens of context."""
-    layers: int | None = Field(None, ge=1)
-    """Keeps only this many of the encoder's lowest layers."""
+    keep: float = Field(1.0, gt=0, le=1)
+    """Prunes `start` first, until its layers take this share of the base's time once exported."""
     negatives: float | None = Field(None, gt=0)
     """Each epoch draws this many negative inputs for each positive; without it, all are used."""
     contrastive: float = Field(0.0, ge=0, le=1)
@@ -55,6 +55,6 @@ class Recipe(BaseRecipe):
             raise ValueError(f"the head {self.head} takes a sentence at a time, so input can't be windows")
         if self.input == "windows" and self.title + self.context + 8 > self.window:
             raise ValueError("title and context leave no room in the window")
-        if self.layers and self.lora_rank:
-            raise ValueError("an adapter needs its whole base, so lora_rank and layers can't both be set")
+        if self.keep < 1 and (self.lora_rank or not self.start or self.input != "windows"):
+            raise ValueError("keep prunes a trained model on windows, so it needs start, and no lora_rank")
         return self

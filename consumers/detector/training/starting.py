@@ -18,7 +18,6 @@ from storage.errors import BadInput
 def network(recipe: Recipe) -> Network:
     torch.manual_seed(recipe.seed)
     config = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), recipe.dropout)
-    config |= {"num_hidden_layers": recipe.layers} if recipe.layers else {}
     started = _trained(recipe, recipe.start, config) if recipe.start else _bare(recipe, config)
     if recipe.stand_in and started.tokenizer.token_to_id(recipe.stand_in) is None:
         raise BadInput(f"stand_in: {recipe.stand_in!r} is not one token of {recipe.base}")

@@ -44,7 +44,7 @@ def label(
 def opinions(teacher: Detector, documents: Sequence[Document], card: Card) -> list[Example]:
     """The card says how its outputs become a sentence's probability."""
     examples = []
-    for document, (tokens, logits) in zip(documents, teacher.logits(documents), strict=True):
+    for document, tokens, logits in teacher.logits(documents):
         verdicts = sentence_probabilities(card, evidence(tokens, logits))
         cuts = np.concatenate([[0], tokens.starts[1:]])
         examples.append(

@@ -44,9 +44,7 @@ class Trial:
 
 def try_on(detector: Detector, articles: Sequence[Labelled], progress: Progress) -> list[Trial]:
     trials: list[Trial] = []
-    for start in range(0, len(articles), detector.backend.batch):
-        progress("Scoring", start, len(articles))
-        batch = articles[start : start + detector.backend.batch]
-        for gold, (tokens, logits) in zip(batch, detector.logits([gold.document for gold in batch]), strict=True):
-            trials.append(Trial(gold, np.array(gold.verdicts), tokens, evidence(tokens, logits), sigmoid(logits)))
+    for gold, (_, tokens, logits) in zip(articles, detector.logits(one.document for one in articles), strict=True):
+        progress("Scoring", len(trials), len(articles))
+        trials.append(Trial(gold, np.array(gold.verdicts), tokens, evidence(tokens, logits), sigmoid(logits)))
     return trials

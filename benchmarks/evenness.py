@@ -18,7 +18,7 @@ import numpy as np
 from consumers.detector import models
 from consumers.detector.detector import Detector
 from consumers.detector.sentences import Document, split
-from monitor.files.news import read_news
+from monitor.files.training_news import read_news
 
 # A name's forms, and those that take their places.
 Swap = tuple[str, str]

@@ -10,7 +10,7 @@ from pathlib import Path
 from consumers.detector import models
 from consumers.detector.detector import Detector
 from consumers.detector.sentences import Document
-from monitor.files.news import read_news
+from monitor.files.training_news import read_news
 
 WIRES = ["Reuters", "Associated Press"]
 

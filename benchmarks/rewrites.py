@@ -24,7 +24,7 @@ from consumers.rewriter import folders
 from consumers.rewriter.generator import Generator
 from consumers.rewriter.rewriter import BEAMS, Rewriter
 from consumers.rewriter.tasks import Task, tasks_of
-from monitor.files.news import read_news
+from monitor.files.training_news import read_news
 from storage.records import whole_text
 
 ENTAILMENT = "facebook/bart-large-mnli"

@@ -21,7 +21,7 @@ import torch
 import transformers
 
 from consumers.cores import cores
-from monitor.files.news import read_news
+from monitor.files.training_news import read_news
 from storage.records import Record, whole_text
 
 RECIPE = "google-bert/bert-large-uncased"

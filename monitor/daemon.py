@@ -14,13 +14,13 @@ from typing import Any, Protocol, TypeVar
 from consumers import outages
 from consumers.rewriting import Rewording
 from consumers.scoring import Scorer
-from monitor.alerter import Alerter
-from monitor.consumer_threads import ConsumerThread, rewording, scorer
-from monitor.fetcher import Schedule, open_fetcher
+from monitor.fetching.fetcher import Schedule, open_fetcher
 from monitor.operation import endpoints
 from monitor.operation.presence import present
-from monitor.role_thread import RoleThread
 from monitor.roles import Role
+from monitor.roles.alerting import Alerter
+from monitor.roles.consuming import ConsumerThread, rewording, scorer
+from monitor.roles.thread import RoleThread
 from monitor.services import Services
 from storage.errors import Unavailable, first_of
 from storage.progress import Progress

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from monitor.files.archives import ArchiveRow
-from monitor.files.plain import plain_line
-from monitor.pages.opinion import is_opinion
+from monitor.text.opinion import is_opinion
+from monitor.text.plain import plain_line
 from storage import addresses
 from storage.errors import BadInput
 from storage.records import CLOCK_SKEW, Article

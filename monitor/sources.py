@@ -7,7 +7,7 @@ from pathlib import Path
 
 from consumers.detector.language import require_english
 from consumers.detector.sentences import Document, split
-from monitor.files.text import decode
+from monitor.files.lines import decode
 from storage.errors import BadInput
 from storage.records import whole_text
 
@@ -46,7 +46,7 @@ def read(name: str, *, lines: bool, timeout: float) -> Source:
 def _download(address: str, lines: bool, timeout: float) -> Source:
     import asyncio
 
-    from monitor.pages.client import Client, Response
+    from monitor.http.client import Client, Response
     from storage.addresses import clean, without_login
 
     async def get() -> Response:

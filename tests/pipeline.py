@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from consumers.detector import models
 from monitor.cli import app
-from monitor.parsers import Parsers
+from monitor.fetching.parsers import Parsers
 from monitor.services import open_services
 from monitor.settings import load
 from tests.streams import PATIENCE_SECONDS, attempts
@@ -72,7 +72,7 @@ def kept_parsers():
 @pytest.fixture
 def cli(monkeypatch, kept_parsers):
     monkeypatch.setenv("SPINMETER_MODEL", "fast")
-    monkeypatch.setattr("monitor.fetcher.Parsers", lambda _: kept_parsers)
+    monkeypatch.setattr("monitor.fetching.fetcher.Parsers", lambda _: kept_parsers)
     monkeypatch.setattr("consumers.detector.models.load", _load_once)
     monkeypatch.setattr("consumers.loop.POLL_SECONDS", 0.02)
     monkeypatch.setattr("monitor.feeds.lists.built_in", lambda: pytest.fail("A test must not read real outlets"))

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.files.archives import ArchiveRow, read_archive
-from monitor.files.tables import write_rows
-from monitor.files.text import decode
+from monitor.files.csv_rows import write_rows
+from monitor.files.lines import decode
 from storage.errors import BadInput
 
 TEXT = '-Zoë said "no"; twice.\n\nThen, “yes”.'

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from monitor.web import standalone
+from monitor.web import html_report
 from storage import feeds
 from storage.records import Subscription
 from storage.reports.filters import Filters
@@ -145,7 +145,9 @@ def test_the_first_screen_shows_progress_and_a_pasted_text_is_scored_meanwhile(p
 
 def test_the_html_report_needs_nothing_but_itself(web, page, tmp_path):
     with web.database.read() as connection:
-        (file := tmp_path / "report.html").write_text(standalone.render(connection, Filters(group=("Local",)), "month"))
+        (file := tmp_path / "report.html").write_text(
+            html_report.render(connection, Filters(group=("Local",)), "month")
+        )
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(file.as_uri())

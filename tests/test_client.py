@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from monitor.pages.client import MAX_PAGE_BYTES, MAX_REDIRECTS, Client
-from monitor.pages.failures import TryLater
-from monitor.pages.guard import is_public
+from monitor.http.client import MAX_PAGE_BYTES, MAX_REDIRECTS, Client
+from monitor.http.failures import TryLater
+from monitor.http.guard import is_public
 from storage.errors import BadInput
 from tests.web import Reply, redirect, story
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.dates import parse_date
+from monitor.text.dates import parse_date
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 zones = st.sampled_from([-720, -300, -210, 0, 60, 330, 345, 840]).map(lambda m: timezone(timedelta(minutes=m)))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from monitor.pages.extract import extract
-from monitor.pages.opinion import is_opinion
+from monitor.text.opinion import is_opinion
 
 URL = "https://example.org/2025/06/01/pool"
 TEXT = "<p>The council approved the swimming pool on 3 June 2025, by a margin of three votes.</p>"

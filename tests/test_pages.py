@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import update
 
 from consumers.detector.sentences import MAX_SENTENCES
-from monitor.feeds import pace
 from monitor.feeds.parsed import MAX_ENTRIES
+from monitor.fetching import pace
 from storage.tables.fetching import entries
 from tests.web import Reply, prose, redirect, rss, story
 

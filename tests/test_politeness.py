@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 from sqlalchemy import select, update
 
-from monitor.feeds import pace
-from monitor.pages.hosts import IN_FLIGHT, LONGEST_HOLD, retry_after
+from monitor.fetching import pace
+from monitor.http.hosts import IN_FLIGHT, LONGEST_HOLD, retry_after
 from storage.records import Entry
 from storage.tables.fetching import holds, polls
 from tests.streams import PATIENCE_SECONDS
@@ -122,7 +122,7 @@ def test_a_host_has_four_requests_in_flight_and_no_more(cli, site):
 
 
 def test_slow_hosts_delay_no_other_even_in_the_same_feed(cli, sites, monkeypatch):
-    monkeypatch.setattr("monitor.pages.fetching.PAGES_IN_MEMORY", 2)
+    monkeypatch.setattr("monitor.fetching.page_reader.PAGES_IN_MEMORY", 2)
     quick, slow = sites(), sites()
     stuck = [story(number, link=f"{slow.base}/{number}") for number in range(2, 14)]
     quick.publish(*stuck, story(1))

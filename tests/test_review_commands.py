@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from consumers.detector.sentences import split
-from monitor.files.tables import read_rows
+from monitor.files.csv_rows import read_rows
 from monitor.services import open_services
 from monitor.settings import load
 from storage.errors import BadInput

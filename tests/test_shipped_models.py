@@ -10,7 +10,7 @@ from consumers.detector import models
 from consumers.detector.sentences import split
 from consumers.detector.training import measures
 from consumers.detector.training.corpus import read_split
-from monitor.files.news import read_news
+from monitor.files.training_news import read_news
 from tests.test_score_command import LOADED, PLAIN, records
 
 

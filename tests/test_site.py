@@ -9,7 +9,7 @@ import lxml.html
 import pytest
 
 from consumers.detector.training.corpus import TECHNIQUES as LABELS
-from monitor.web import standalone
+from monitor.web import html_report
 from monitor.web.techniques import TECHNIQUES
 from storage import scores
 from storage.reports.filters import Filters
@@ -115,7 +115,7 @@ def test_text_stays_text_and_only_web_addresses_are_links(web):
     pages += [web.get("/article", id="article-awkward/0").html(), web.get("/", search=MARKUP, author=MARKUP).html()]
     pages += [lxml.html.fromstring(web.get("/", technique=MARKUP).text.replace("\\", ""))]
     with web.database.read() as connection:
-        pages.append(lxml.html.fromstring(standalone.render(connection, Filters(), "day")))
+        pages.append(lxml.html.fromstring(html_report.render(connection, Filters(), "day")))
     for page in pages:
         assert MARKUP in page.text_content()
         assert page.xpath("//*[@id='injected' or @onerror]") == []

@@ -48,7 +48,7 @@ def test(context: typer.Context) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     from consumers.alerting.sample import sample
-    from monitor.alert_setup import targets_by_rule
+    from monitor.roles.alert_setup import targets_by_rule
 
     routes = targets_by_rule(options.settings(context))
     targets = {target.name: target for targets in routes.values() for target in targets}
@@ -78,7 +78,7 @@ def preview(
     """What rules would have raised over the stored articles, imported ones too. Nothing is sent."""
     from consumers.alerting import watching
     from consumers.alerting.rules import DEFAULT
-    from monitor.alert_setup import check_rules
+    from monitor.roles.alert_setup import check_rules
     from storage.reports.filters import Filters
     from storage.reports.rates import pooled
 

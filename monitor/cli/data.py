@@ -38,7 +38,7 @@ ARTICLE_COLUMNS = (
 def write(rows: Iterable[Row], form: Format, columns: Sequence[str]) -> None:
     """CSV has only `columns`; JSON has every field."""
     if form is Format.csv:
-        from monitor.files.tables import write_rows
+        from monitor.files.csv_rows import write_rows
 
         write_rows(rows, columns, sys.stdout)
         return

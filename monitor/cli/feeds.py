@@ -41,7 +41,7 @@ def add(
     """Add feeds, or name the outlet of known ones."""
     import asyncio
 
-    from monitor.feeds.adding import add_feeds
+    from monitor.fetching.adding import add_feeds
     from storage.addresses import without_login
 
     with options.services(context) as services:

@@ -37,7 +37,7 @@ def report(
     """Each outlet's share of flagged sentences, with a 95% interval."""
     with options.services(context) as services:
         if form == "html":
-            from monitor.web.standalone import render
+            from monitor.web.html_report import render
 
             with services.database.read() as connection:
                 print(render(connection, filters, every), flush=True)

@@ -107,13 +107,13 @@ def import_labels(
 @app.command()
 def export(context: typer.Context, folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
     """Writes all labels for `model train --labels`, with the flags that readers called wrong."""
-    from monitor.files import lessons
+    from monitor.files import label_export
     from storage.review import learning
 
-    lessons.prepare(folder)
+    label_export.prepare(folder)
     with options.services(context) as services, services.database.write(alone=True) as connection:
         made = learning.export(connection)
-    lessons.write(folder, made)
+    label_export.write(folder, made)
     labels = sum(len(labels) for _, labels in made.articles)
     say(f"Wrote {counted(labels, 'label')} in {counted(len(made.articles), 'article')} to {folder}.")
     if made.tied:

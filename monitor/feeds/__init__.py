@@ -1,1 +1,1 @@
-"""Feeds: their formats, lists of them, and when to poll."""
+"""Feeds and lists of feeds, from bytes to values. Nothing here reaches the network or the database."""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from bs4 import BeautifulSoup, Tag
 from bs4.filter import SoupStrainer
 
-from monitor.files.plain import web_address
+from monitor.text.plain import web_address
 
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+json", "application/rdf+xml")
 _VAGUE_TYPES = ("application/json", "application/xml", "text/xml")

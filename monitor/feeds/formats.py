@@ -11,8 +11,8 @@ from monitor.feeds.parsed import MAX_ENTRIES, ParsedFeed, check_entry_count
 from monitor.feeds.repair import MAX_BYTES, mend_xml
 from monitor.feeds.rss import read_rss_or_atom
 from monitor.feeds.sitemaps import read_sitemap
-from monitor.files.charsets import to_text
-from monitor.files.text import GZIP_MARK
+from monitor.files.lines import GZIP_MARK
+from monitor.text.charsets import to_text
 from storage.errors import BadInput
 
 __all__ = ["MAX_ENTRIES", "ParsedFeed", "parse_feed"]

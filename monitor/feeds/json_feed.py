@@ -2,10 +2,10 @@
 
 import json
 
-from monitor.dates import parse_date
 from monitor.feeds.parsed import ParsedFeed, check_entry_count, distinct_names, text_as_html
-from monitor.files.plain import plain_line, web_address, without_controls
-from monitor.pages.opinion import is_opinion
+from monitor.text.dates import parse_date
+from monitor.text.opinion import is_opinion
+from monitor.text.plain import plain_line, web_address, without_controls
 from storage.errors import BadInput
 from storage.records import Entry
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from monitor.feeds.opml import is_opml, read_outlines, write_opml
-from monitor.files.plain import plain_line, web_address
-from monitor.files.tables import NoHeader, Row, read_rows, write_rows
-from monitor.files.text import read_lines
+from monitor.files.csv_rows import NoHeader, Row, read_rows, write_rows
+from monitor.files.lines import read_lines
+from monitor.text.plain import plain_line, web_address
 from storage.errors import BadInput
 from storage.records import Subscription
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import quoteattr
 
-from monitor.files.plain import plain_line, without_controls
-from monitor.files.tables import Row
+from monitor.files.csv_rows import Row
+from monitor.text.plain import plain_line, without_controls
 from storage.records import Subscription
 
 _TAG = re.compile(r"<!--.*?-->|</outline\s*>|<outline\b(?P<inside>.*?)(?=</?outline\b|</body|<!--|\Z)", re.I | re.S)

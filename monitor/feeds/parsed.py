@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from monitor.files.plain import plain_line
+from monitor.text.plain import plain_line
 from storage.errors import BadInput
 from storage.records import Entry
 

@@ -4,9 +4,9 @@ import re
 
 from lxml import etree
 
-from monitor.dates import parse_date
 from monitor.feeds.parsed import ParsedFeed
-from monitor.files.plain import plain_line, web_address
+from monitor.text.dates import parse_date
+from monitor.text.plain import plain_line, web_address
 from storage.errors import BadInput
 from storage.records import Entry
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from reprlib import Repr
 from urllib.parse import urlsplit
 
-from monitor.dates import DateOrder, parse_date
-from monitor.files.plain import plain_line, web_address, without_controls
-from monitor.files.tables import Row, match_columns, read_rows
-from monitor.files.text import read_lines, whole
+from monitor.files.csv_rows import Row, match_columns, read_rows
+from monitor.files.lines import read_lines, whole
+from monitor.text.dates import DateOrder, parse_date
+from monitor.text.plain import plain_line, web_address, without_controls
 from storage.errors import BadInput
 
 _COLUMNS = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from monitor.files.tables import Row, read_rows
-from monitor.files.text import read_lines
+from monitor.files.csv_rows import Row, read_rows
+from monitor.files.lines import read_lines
 from storage.errors import BadInput
 
 _COLUMNS = {"id": (), "label": (), "text": ()}

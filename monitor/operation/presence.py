@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 from consumers import outages
 from consumers.loop import repeat
 from monitor.operation.pulse import Pulse
-from monitor.role_thread import RoleThread
 from monitor.roles import USE_STREAM, Role
+from monitor.roles.thread import RoleThread
 from monitor.services import Services
 from storage import processes
 from storage.errors import Unavailable

@@ -6,16 +6,16 @@ from datetime import datetime
 
 from lxml.html import HtmlElement
 
-from monitor.files.charsets import to_text
 from monitor.pages.clutter import remove_clutter
 from monitor.pages.metadata import Metadata
-from monitor.pages.opinion import is_opinion
 from monitor.pages.paragraphs import Paragraph, split_paragraphs
 from monitor.pages.parsing import parse_html
 from monitor.pages.promotions import without_promotions
 from monitor.pages.story import find_story
 from monitor.pages.wall_wording import PAYWALL
 from monitor.pages.walls import is_cut_short, is_notice, is_preview, is_stub, wall_reason
+from monitor.text.charsets import to_text
+from monitor.text.opinion import is_opinion
 from storage.errors import BadInput
 
 _FULL_STOP = re.compile(r"""\w\w[)"'”’]*[.。।](?:[\s"'”’)]|$)|。""")

@@ -11,9 +11,9 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
-from monitor.dates import parse_date
-from monitor.pages.opinion import is_opinion
 from monitor.pages.paragraphs import tidy, words
+from monitor.text.dates import parse_date
+from monitor.text.opinion import is_opinion
 
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Review")
 _PUBLISHED = (

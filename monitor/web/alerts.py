@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from consumers.alerting.text import inert_link, one_line
-from monitor.web.needs import Here, Snapshot
+from monitor.web.dependencies import Here, Snapshot
 from monitor.web.techniques import describe
 from monitor.web.templating import fill
 from storage import alerts, outbox

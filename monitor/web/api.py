@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from monitor.web import schemas
+from monitor.web.dependencies import Pasted, Snapshot
 from monitor.web.differences import differences
-from monitor.web.needs import Pasted, Snapshot
 from monitor.web.schemas import Paged
 from storage.errors import BadInput
 from storage.records import Record

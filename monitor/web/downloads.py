@@ -11,12 +11,12 @@ from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
 from monitor.cli.data import ARTICLE_COLUMNS, SENTENCE_COLUMNS, SIDE_COLUMNS, STORED_SENTENCE_COLUMNS
-from monitor.files.tables import write_rows
+from monitor.files.csv_rows import write_rows
 from monitor.web.address import Address
+from monitor.web.chart_period import rates_by
+from monitor.web.dependencies import Here, Pasted, Snapshot
 from monitor.web.differences import differences
-from monitor.web.measured import Measured, measured
-from monitor.web.needs import Here, Pasted, Snapshot
-from monitor.web.steps import rates_by
+from monitor.web.model_figures import Measured, measured
 from storage import scores
 from storage.reports import flat, health, marks, pages, rows
 from storage.review.corrected import CorrectedRate, Corrector, corrected_rates

@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from monitor.services import Services
 from monitor.web import trends
 from monitor.web.address import Address
+from monitor.web.dependencies import Here, Pasted, Reviewer, Snapshot
 from monitor.web.differences import MOST_OUTLETS, differences
-from monitor.web.measured import measured
-from monitor.web.needs import Here, Pasted, Reviewer, Snapshot
+from monitor.web.model_figures import measured
 from monitor.web.pasted import MAX_CHARACTERS
 from monitor.web.templating import fill
 from storage import feeds, scores

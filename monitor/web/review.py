@@ -6,8 +6,8 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 
+from monitor.web.dependencies import REVIEWER_COOKIE, Here, Reviewer, Snapshot, Store
 from monitor.web.downloads import csv_file
-from monitor.web.needs import REVIEWER_COOKIE, Here, Reviewer, Snapshot, Store
 from monitor.web.pages import filtered_page, page
 from monitor.web.templating import fill
 from storage.errors import BadInput

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from monitor.cli.terminal import counted
-from monitor.web import marking, steps, techniques, trends
+from monitor.web import chart_period, marking, techniques, trends
 from storage import addresses
 from storage.errors import BadInput
 from storage.reports.rates import ENOUGH_ARTICLES
@@ -76,7 +76,7 @@ _environment.globals |= {
     "pieces": marking.pieces,
     "techniques_used": marking.techniques_used,
     "scale": trends.scale,
-    "days_of": steps.days_of,
+    "days_of": chart_period.days_of,
     "top_of": trends.top,
     "zip": zip,
 }

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from monitor.web.steps import DAYS_IN, rates_by
+from monitor.web.chart_period import DAYS_IN, rates_by
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
 from storage.reports.rates import Rate, with_gaps

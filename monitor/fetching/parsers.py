@@ -12,7 +12,7 @@ from functools import partial
 from typing import TypeVar, TypeVarTuple
 
 from consumers.children import end_with_parent
-from monitor.pages.failures import TryLater
+from monitor.http.failures import TryLater
 from storage.errors import BadInput
 
 LIMIT_SECONDS = 120

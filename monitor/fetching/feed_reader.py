@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 from monitor.feeds.discovery import find_feeds
 from monitor.feeds.formats import parse_feed
 from monitor.feeds.parsed import ParsedFeed, check_entry_count
-from monitor.pages.client import MAX_FEED_BYTES, Client, Response
-from monitor.parsers import Parsers
+from monitor.fetching.parsers import Parsers
+from monitor.http.client import MAX_FEED_BYTES, Client, Response
 from storage.addresses import without_login
 from storage.errors import BadInput
 from storage.feeds import MAX_ADDRESS_BYTES

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from monitor.feeds import pace
-from monitor.feeds.reading import FeedReader, NotAFeed, Reading
-from monitor.pages.failures import TryLater
+from monitor.fetching import pace
+from monitor.fetching.feed_reader import FeedReader, NotAFeed, Reading
+from monitor.http.failures import TryLater
 from storage import entries, feeds
 from storage.addresses import without_login
 from storage.async_database import AsyncDatabase

@@ -14,7 +14,7 @@ from consumers.handling import Handler
 from consumers.loop import Consumer
 from consumers.rewriting import Rewording
 from consumers.scoring import Scorer
-from monitor.role_thread import RoleThread
+from monitor.roles.thread import RoleThread
 from monitor.services import Services
 from monitor.settings import Settings
 from storage.stream import embedded

@@ -12,13 +12,13 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from consumers import outages
 from consumers.cores import cores
-from monitor.feeds.leasing import Leases
-from monitor.feeds.polling import Poller
-from monitor.feeds.reading import FeedReader
+from monitor.fetching.feed_reader import FeedReader
+from monitor.fetching.leasing import Leases
+from monitor.fetching.page_reader import PageFetcher
+from monitor.fetching.parsers import Parsers
+from monitor.fetching.polling import Poller
+from monitor.http.client import Client
 from monitor.operation.pulse import Pulse
-from monitor.pages.client import Client
-from monitor.pages.fetching import PageFetcher
-from monitor.parsers import Parsers
 from monitor.services import Services
 from storage import addresses, entries, feeds, holds
 from storage.async_database import AsyncDatabase

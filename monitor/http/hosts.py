@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-from monitor.dates import parse_date
-from monitor.pages.failures import TryLater
+from monitor.http.failures import TryLater
+from monitor.text.dates import parse_date
 
 IN_FLIGHT = 4
 WAITED_OUT = timedelta(seconds=5)  # a longer Retry-After fails the request, which is then scheduled

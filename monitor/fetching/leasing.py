@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import Connection
 
-from monitor.pages.client import Client
+from monitor.http.client import Client
 from storage import holds, leases
 from storage.async_database import AsyncDatabase
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from protego import Protego
 
-from monitor.pages.client import AGENT, Client
-from monitor.pages.failures import TryLater
+from monitor.http.client import AGENT, Client
+from monitor.http.failures import TryLater
 from storage import addresses
 from storage.errors import BadInput
 

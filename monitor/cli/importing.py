@@ -24,9 +24,9 @@ def import_archives(
 ) -> None:
     """Put an archive through the same stream and scorer."""
     from monitor import importing
-    from monitor.consumer_threads import ConsumerThread, scorer
     from monitor.files.archives import read_archive
     from monitor.operation.presence import present
+    from monitor.roles.consuming import ConsumerThread, scorer
 
     sent = refused = 0
     with (

@@ -10,17 +10,17 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
-from monitor.feeds import pace
-from monitor.pages.assembly import assemble
-from monitor.pages.client import Client
+from monitor.fetching import pace
+from monitor.fetching.assembly import assemble
+from monitor.fetching.identity import identify, needs_stand_in
+from monitor.fetching.parsers import Parsers
+from monitor.http.client import Client
+from monitor.http.failures import TryLater
+from monitor.http.hosts import IN_FLIGHT
+from monitor.http.robots import Robots
 from monitor.pages.extract import Page, extract, full_story
-from monitor.pages.failures import TryLater
-from monitor.pages.hosts import IN_FLIGHT
-from monitor.pages.identity import identify, needs_stand_in
 from monitor.pages.redirects import LEADS_AWAY, leads_away
-from monitor.pages.robots import Robots
 from monitor.pages.wall_wording import ERROR
-from monitor.parsers import Parsers
 from storage import addresses, articles, entries
 from storage.async_database import AsyncDatabase
 from storage.entries import Queue, Waiting

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from monitor.web import trends
 from monitor.web.address import Choices, Nowhere
 from monitor.web.downloads import as_csv
-from monitor.web.measured import measured
+from monitor.web.model_figures import measured
 from monitor.web.templating import fill
 from storage import scores
 from storage.reports import marks
@@ -29,7 +29,7 @@ def render(connection: Connection, filters: Filters, every: Period | None) -> st
     script = f"/* uPlot\n{_static('uplot/LICENSE')}*/\n{_static('uplot/uPlot.iife.min.js', 'charts.js')}"
     corrector, trend = Corrector(connection, filters), trends.trend(connection, filters, every)
     return fill(
-        "standalone",
+        "html_report",
         address=Nowhere("", filters, Choices(every=every)),
         model=model and model.name,
         measured=model and measured(model),

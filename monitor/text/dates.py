@@ -9,8 +9,8 @@ import unicodedata
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
-from monitor.months import month_named
-from monitor.zones import ZONE_PATTERN, read_zone
+from monitor.text.months import month_named
+from monitor.text.zones import ZONE_PATTERN, read_zone
 
 DateOrder = Literal["dmy", "mdy"]
 

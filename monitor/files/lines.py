@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from monitor.files.charsets import to_text
+from monitor.text.charsets import to_text
 from storage.errors import BadInput
 
 GZIP_MARK = b"\x1f\x8b"

@@ -7,8 +7,8 @@ from threading import Event
 
 from consumers.alerting.watching import Watcher
 from consumers.loop import repeat
-from monitor.alert_setup import check_rules, targets_by_rule
-from monitor.role_thread import Loop
+from monitor.roles.alert_setup import check_rules, targets_by_rule
+from monitor.roles.thread import Loop
 from monitor.services import Services
 from storage import alerts, outbox, routing
 

@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 
 from monitor.pages.extract import Page
-from monitor.pages.opinion import is_opinion
 from monitor.pages.paragraphs import words
+from monitor.text.opinion import is_opinion
 from storage import addresses
 from storage.entries import Waiting
 from storage.records import CLOCK_SKEW, Article, DateSource

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 
-from monitor.feeds.reading import FeedReader, NotAFeed
-from monitor.fetcher import web_access
+from monitor.fetching.feed_reader import FeedReader, NotAFeed
+from monitor.fetching.fetcher import web_access
 from monitor.services import Services
 from storage import addresses, feeds
 from storage.errors import BadInput

@@ -14,9 +14,9 @@ from typing import Self
 import aiohttp
 from yarl import URL
 
-from monitor.pages.failures import TryLater
-from monitor.pages.guard import PrivateAddress, public_socket
-from monitor.pages.hosts import Host, retry_after
+from monitor.http.failures import TryLater
+from monitor.http.guard import PrivateAddress, public_socket
+from monitor.http.hosts import Host, retry_after
 from storage import addresses
 from storage.errors import BadInput
 

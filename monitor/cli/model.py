@@ -135,7 +135,7 @@ def export(
 
 
 def _read(news: list[Path], progress: Progress) -> "list[Document]":
-    from monitor.files.news import read_news
+    from monitor.files.training_news import read_news
 
     documents = []
     for _, document in read_news(news, held_out=False):

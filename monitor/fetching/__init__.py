@@ -1,0 +1,1 @@
+"""The fetch role: from a feed that is due to its articles on the stream."""

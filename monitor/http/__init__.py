@@ -1,0 +1,1 @@
+"""The one guarded and polite HTTP client."""

@@ -1,0 +1,1 @@
+"""Outside text made plain: its characters, markup, dates and labels."""

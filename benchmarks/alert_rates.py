@@ -9,8 +9,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.news_sample import WIRES, Sampled, scored_sample
-from consumers.alerting.high import fires
+from benchmarks.support.news_sample import WIRES, Sampled, scored_sample
+from consumers.alerting.article_rule import fires
 from consumers.alerting.rules import DEFAULT, Rule
 from storage.reports.intervals import Sums, interval
 

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from consumers.detector import models
 from consumers.detector.training.corpus import read_split
-from storage.review.choosing import choose
 from storage.review.correction import Correction, Observation, correct, merged
+from storage.review.lottery import choose
 from storage.review.ppi import Scores, Stratum
 
 

@@ -15,8 +15,8 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.installation import Installation
-from benchmarks.invented import Newsroom, newsroom
+from benchmarks.support.installation import Installation
+from benchmarks.support.newsroom import Newsroom, newsroom
 from tests import services
 
 ROLES = ("fetch", "fetch", "score", "score", "alert")

@@ -14,8 +14,8 @@ from urllib.request import urlopen
 
 import psutil
 
-from benchmarks.installation import Installation
-from benchmarks.invented import OUTLETS, newsroom
+from benchmarks.support.installation import Installation
+from benchmarks.support.newsroom import OUTLETS, newsroom
 from tests.services import free_ports
 
 AHEAD = 800  # articles that are out and not yet scored

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from consumers.alerting.rules import Rule
-from consumers.alerting.spikes import RECENT, USUAL, over_time
-from storage.timelines import Point
+from consumers.alerting.spike_rule import RECENT, USUAL, over_time
+from storage.alerting.timelines import Point
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 SETTLED = START + RECENT + USUAL

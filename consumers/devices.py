@@ -1,7 +1,6 @@
 """What every model that runs on torch needs: a device, a precision, and its pretrained base."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -9,11 +8,8 @@ import torch
 import transformers
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from storage.errors import SpinmeterError, Unavailable
+from storage.errors import SpinmeterError
 
-log = logging.getLogger(__name__)
-
-Result = TypeVar("Result")
 Module = TypeVar("Module", bound=torch.nn.Module)
 
 # transformers warns that the classifier is new, which is the point, and draws its own progress bars.
@@ -41,7 +37,7 @@ def placed(network: Module) -> Module:
 
 
 @contextmanager
-def fetching(source: str) -> Iterator[None]:
+def loading_base(source: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
@@ -50,36 +46,3 @@ def fetching(source: str) -> Iterator[None]:
             f"can't load {source}. Offline, run `hf download {source}` on another machine, and copy its "
             f"models--* folder from that machine's cache into {HF_HUB_CACHE}. The cause: {cause}"
         ) from error
-
-
-class Batches:
-    """Runs inputs in batches of like length. When the GPU runs out of memory, batches are halved from then on."""
-
-    def __init__(self, tokens: int) -> None:
-        self.tokens = tokens
-
-    def run(self, lengths: Sequence[int], work: Callable[[list[int]], Result]) -> list[tuple[list[int], Result]]:
-        """Each batch's indices, with what `work` made of them."""
-        while True:
-            done: list[tuple[list[int], Result]] = []
-            try:
-                for rows in by_length(lengths, self.tokens):
-                    done.append((rows, work(rows)))
-                return done
-            except torch.OutOfMemoryError as error:
-                if len(rows) == 1:
-                    raise Unavailable("the GPU has no memory left for even one input", "GPU") from error
-                self.tokens = len(rows) // 2 * lengths[rows[0]]
-            log.warning("the GPU ran out of memory; batches now hold %d tokens", self.tokens)
-            done.clear()
-            torch.cuda.empty_cache()
-
-
-def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    """Indices in batches of like length, each of at most `tokens` tokens with its padding."""
-    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    start = 0
-    while start < len(order):
-        size = max(1, tokens // lengths[order[start]])
-        yield order[start : start + size]
-        start += size

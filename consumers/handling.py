@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
 
-from storage import quarantine
 from storage.database import Database
 from storage.errors import BadInput
+from storage.stream import quarantine
 from storage.stream.protocol import Message
 
 log = logging.getLogger(__name__)

@@ -1,15 +1,15 @@
 """Poll, handle, commit: the loop of every consumer."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from threading import Event
 from typing import Any
 
 from consumers import handling, suspects
 from consumers.handling import Handler
-from storage import attempts
 from storage.errors import SpinmeterError
+from storage.stream import attempts
 from storage.stream.protocol import Message, Stream
 
 POLL_SECONDS = 0.5
@@ -66,9 +66,3 @@ class Consumer:
         with handler.database.write() as connection:
             attempts.end(connection, list(by_digest))
         return True
-
-
-def repeat(step: Callable[[], object], seconds: float, stop: Event) -> None:
-    while not stop.is_set():
-        step()
-        stop.wait(seconds)

@@ -56,3 +56,9 @@ def through_outages(work: Callable[[Event], None], stop: Event) -> None:
         stop.wait(pause)
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
     return None
+
+
+def repeat(step: Callable[[], object], seconds: float, stop: Event) -> None:
+    while not stop.is_set():
+        step()
+        stop.wait(seconds)

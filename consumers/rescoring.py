@@ -1,41 +1,48 @@
 """Moves a database to another model. Reports keep to the old one until the new one has scored everything."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from itertools import tee
 
+from consumers import model_in_force
 from consumers.detector import models
-from consumers.detector.detector import Detector
-from consumers.scoring import BATCHES_IN_POLL, model_source, score
+from consumers.scoring import score
 from storage import articles, scores
+from storage.batches import batched
 from storage.database import Database
-from storage.review import learning
+from storage.progress import Progress
+from storage.records import Article, Scored
 
 
-def rescore(database: Database, wanted: str | None, progress: Callable[[int, int], None]) -> str:
+def rescore(database: Database, wanted: str | None, progress: Progress) -> str:
     """Gives the new model's name. It can be stopped and resumed, and run beside a daemon."""
-    source = model_source(database, wanted)
+    source = model_in_force.source(database, wanted)
     detector = models.load(source)
-    done = 0
+    models.note_idle_gpu(detector)
+    done, size = 0, detector.backend.batch
     while True:
         with database.write(alone=True) as connection:
-            ids = articles.awaiting(connection, detector.name)
-            if not ids:
-                learning.record(connection, detector.name, detector.card.learnt)
-                scores.put_in_force(connection, scores.Model(detector.name, source))
+            if not (ids := articles.awaiting(connection, detector.name)):
+                model_in_force.adopt(connection, detector, source)
                 return detector.name
-        size = BATCHES_IN_POLL * detector.backend.batch
-        for start in range(0, len(ids), size):
-            progress(done + start, done + len(ids))
-            _score_stored(database, detector, ids[start : start + size])
-        done += len(ids)
+        total = done + len(ids)
+        stored, ahead = tee(_stored(database, ids, size))
+        for results in batched(zip(stored, score(detector, ahead), strict=True), size):
+            progress("Scoring", done, total)
+            _store(database, results)
+            done += len(results)
 
 
-def _score_stored(database: Database, detector: Detector, ids: list[str]) -> None:
-    with database.read() as connection:
-        batch = articles.load(connection, ids)
-    results = list(score(detector, batch))
+def _stored(database: Database, ids: list[str], size: int) -> Iterator[Article]:
+    for some in batched(ids, size):
+        with database.read() as connection:
+            loaded = articles.load(connection, some)
+        yield from loaded
+
+
+def _store(database: Database, results: Sequence[tuple[Article, Scored | str]]) -> None:
     with database.write(alone=True) as connection:
-        unchanged = set(articles.load(connection, ids))
-        for article, result in zip(batch, results, strict=True):
+        unchanged = set(articles.load(connection, [article.id for article, _ in results]))
+        for article, result in results:
             if article not in unchanged:
                 continue
             if isinstance(result, str):

@@ -9,6 +9,7 @@ from consumers.rewriter import folders
 from consumers.rewriter.tasks import Task, tasks_of
 from storage import articles, rewrites, scores
 from storage.database import Database
+from storage.records import Rewrite
 from storage.stream import messages
 from storage.stream.protocol import SCORED, Message
 
@@ -25,7 +26,7 @@ def load(source: str) -> "Rewriter":
     return Rewriter(folder, models.load("fast"))
 
 
-class Rewording:
+class RewriteHandler:
     """The handler of the `scored` topic."""
 
     topic = SCORED
@@ -51,14 +52,19 @@ class Rewording:
         tasks = {
             (article.id, rewrites.key(article.text, verdicts.sentences[position])): task
             for article, verdicts in scored.items()
+            if any(sentence.flagged for sentence in verdicts.sentences)
             for position, task in tasks_of(
                 article.text, split(article.text, titled=bool(article.title)), verdicts.sentences
             )
         }
         new = {(article_id, key): task for (article_id, key), task in tasks.items() if key not in kept[article_id]}
         made = dict(zip(new, self.rewriter.sentences(list(new.values())), strict=True))
-        with self.database.write(alone=True) as connection:
-            for changed in {article_id for article_id, _ in new}:
-                current = (place for place in tasks if place[0] == changed)
-                rewrites.save(connection, changed, {p[1]: made.get(p) or kept[changed][p[1]] for p in current})
+        changed: dict[str, dict[str, Rewrite]] = {article_id: {} for article_id, _ in new}
+        for article_id, key in tasks:
+            if article_id in changed:
+                changed[article_id][key] = made.get((article_id, key)) or kept[article_id][key]
+        if changed:
+            with self.database.write(alone=True) as connection:
+                for article_id, current in changed.items():
+                    rewrites.save(connection, article_id, current)
         self.rewritten += sum(rewrite.text is not None for rewrite in made.values())

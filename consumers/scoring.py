@@ -4,18 +4,17 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 
-from consumers.alerting import high, in_force
+from consumers import model_in_force
+from consumers.alerting import article_rule, in_force
 from consumers.alerting.rules import Rule
-from consumers.detector import models
 from consumers.detector.detector import Detector
 from consumers.detector.language import require_english
 from consumers.detector.sentences import Document, split
 from storage import articles, scores, stories
 from storage.batches import batched
 from storage.database import Database
-from storage.errors import BadInput, SpinmeterError
+from storage.errors import BadInput
 from storage.records import Article, Scored
-from storage.review import learning
 from storage.stream import messages
 from storage.stream.protocol import ARTICLES, SCORED, Message, Stream
 
@@ -35,7 +34,7 @@ class Scorer:
         self._own_rules = own_rules
         with database.read() as connection:
             in_force.check(connection, own_rules)
-        self.detector = _detector_in_force(database, wanted)
+        self.detector = model_in_force.load(database, wanted)
         self.scored = self.unscorable = 0
 
     @property
@@ -51,7 +50,7 @@ class Scorer:
     def handle(self, items: Sequence[Article]) -> None:
         """Stores them a few at a time, while the detector works on the next."""
         while not all(map(self._store, batched(self._results(items), self.detector.backend.batch))):
-            self.detector = _detector_in_force(self.database, None)
+            self.detector = model_in_force.load(self.database, None)
 
     def _results(self, batch: Sequence[Article]) -> Iterator[tuple[Article, Scored | str]]:
         with self.database.read() as connection:
@@ -72,7 +71,7 @@ class Scorer:
                     unscorable += articles.save(connection, article, reason=result)
                 elif articles.save(connection, article) and scores.save(connection, article.id, result):
                     stories.link(connection, article)
-                    high.raise_alerts(connection, [] if article.backlog else alert_rules, article.id)
+                    article_rule.raise_alerts(connection, [] if article.backlog else alert_rules, article.id)
                     scored += 1
         self.scored, self.unscorable = self.scored + scored, self.unscorable + unscorable
         # Also for a message that came twice, since the first try may have ended just here.
@@ -98,26 +97,3 @@ def _read(article: Article) -> Document | str:
     except BadInput as error:
         return str(error)
     return document
-
-
-def model_source(database: Database, wanted: str | None) -> str:
-    """The one that is wanted, else the one in force, else the best for this machine."""
-    with database.read() as connection:
-        model = scores.in_force(connection)
-    return models.lasting(wanted or (model.source if model else models.best_here()))
-
-
-def _detector_in_force(database: Database, wanted: str | None) -> Detector:
-    source = model_source(database, wanted)
-    detector = models.load(source)
-    with database.write(alone=True) as connection:
-        learning.record(connection, detector.name, detector.card.learnt)
-        if (model := scores.in_force(connection)) is None:
-            scores.put_in_force(connection, scores.Model(detector.name, source))
-            return detector
-    if model.name != detector.name:
-        raise SpinmeterError(
-            f"this database is scored with {model.name}, and mixing in {detector.name} would bend its trends: "
-            f"`spinmeter rescore --model {source}` moves all of it to the new model"
-        )
-    return detector

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import islice
 
 from monitor.files.archives import ArchiveRow
 from monitor.text.opinion import is_opinion
 from monitor.text.plain import plain_line
 from storage import addresses
+from storage.batches import batched
 from storage.errors import BadInput
 from storage.records import CLOCK_SKEW, Article
 from storage.stream import messages
@@ -21,8 +21,7 @@ AT_A_TIME = 100
 
 def publish(stream: Stream, rows: Iterable[ArchiveRow | BadInput]) -> Iterator[int | BadInput]:
     """Yields each row that is refused, and the size of each batch once the stream has it."""
-    results = _messages(rows)
-    while batch := list(islice(results, AT_A_TIME)):
+    for batch in batched(_messages(rows), AT_A_TIME):
         yield from (result for result in batch if isinstance(result, BadInput))
         yield from _send(stream, [result for result in batch if not isinstance(result, BadInput)])
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sqlalchemy import URL
 
-from monitor.operation.pulse import Pulse
+from monitor.pulse import Pulse
 from monitor.settings import Settings
 from storage.database import Database
 from storage.stream.embedded import EmbeddedStream

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
 
 from consumers.alerting.rules import DEFAULT, Rule
-from storage.errors import SpinmeterError
+from storage.errors import SpinmeterError, cause_of
 
 FILE = "spinmeter.toml"
 
@@ -129,7 +129,7 @@ def load(**flags: Any) -> Settings:
 
 
 def _in_words(fault: ErrorDetails) -> str:
-    """As in `setting alert_rules[2].threshold: …`, counting from 1. Never with the value, which may be a secret."""
+    """As in `setting alert_rules[2].threshold: …`, counting from 1."""
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])[1:]
-    cause = "unknown" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+    cause = cause_of(fault)
     return f"setting {key}: {cause[0].lower()}{cause[1:]}"

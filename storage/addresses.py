@@ -1,11 +1,11 @@
 """Web addresses: the form to show, and the key that is the same for every spelling of one page."""
 
-import hashlib
 import re
 
 from yarl import URL
 
 from storage.errors import BadInput
+from storage.hashing import digest
 
 # Only what is known to track: any other parameter may be what names the article.
 _TRACKING = re.compile(
@@ -70,11 +70,6 @@ def key(address: str) -> str:
     port = "" if url.is_default_port() else str(url.port)
     query = sorted(url.raw_query_string.split("&"))
     return digest(site(address), port, url.raw_path.rstrip("/"), "&".join(query), url.raw_fragment)
-
-
-def digest(*parts: str) -> str:
-    """Short enough for any index, however long the parts are."""
-    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _tracks(pair: str) -> bool:

@@ -1,6 +1,7 @@
 """Failures that a user can act on. Their message is one line that names the cause."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 Error = TypeVar("Error", bound=BaseException)
 
@@ -24,3 +25,8 @@ class Unavailable(SpinmeterError):
 def first_of(errors: BaseExceptionGroup[Error]) -> Error:
     first = errors.exceptions[0]
     return first_of(first) if isinstance(first, BaseExceptionGroup) else first
+
+
+def cause_of(fault: Mapping[str, Any], unknown: str = "unknown") -> str:
+    """One of pydantic's faults, without its place or the value, which may be a secret."""
+    return unknown if fault["type"] == "extra_forbidden" else str(fault["msg"]).removeprefix("Value error, ")

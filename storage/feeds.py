@@ -31,6 +31,10 @@ class Feed:
     failures: int
     error: str | None
 
+    @property
+    def host(self) -> str:
+        return addresses.host(addresses.parse(self.url))
+
 
 @dataclass(frozen=True, slots=True)
 class Poll:

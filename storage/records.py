@@ -1,7 +1,6 @@
 """The frozen values that everything passes around. Times are aware; offsets count code points."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
@@ -110,46 +109,3 @@ class Scored:
 class Rewrite(NamedTuple):
     text: str | None  # the whole new sentence
     reason: str | None  # why there is none
-
-
-_NOT_REQUESTED, _NOT_FLAGGED = Rewrite(None, "not requested"), Rewrite(None, "not flagged")
-
-
-def record(
-    source: str,
-    title: str,
-    model: str | None,
-    text: str,
-    sentences: Sequence[Sentence],
-    rewrites: Mapping[int, Rewrite] | None = None,
-) -> Record:
-    """An article as `score` and `export` print it. `rewrites` are by position, where they were asked for."""
-    usual = {True: _NOT_REQUESTED, False: _NOT_REQUESTED if rewrites is None else _NOT_FLAGGED}
-    suggested = [(rewrites or {}).get(at, usual[sentence.flagged]) for at, sentence in enumerate(sentences)]
-    return {
-        "source": source,
-        "url": None,
-        "outlet": None,
-        "title": title,
-        "earlier_titles": [],
-        "published": None,
-        "model": model,
-        "text": text,
-        "sentences": [
-            {
-                "text": text[sentence.start : sentence.end],
-                "start": sentence.start,
-                "end": sentence.end,
-                "probability": sentence.probability,
-                "flagged": sentence.flagged,
-                "quoted": sentence.quoted,
-                "spans": [
-                    {"start": span.start, "end": span.end, "technique": span.technique, "probability": span.probability}
-                    for span in sentence.spans
-                ],
-                "rewrite": rewrite.text,
-                "rewrite_reason": rewrite.reason,
-            }
-            for sentence, rewrite in zip(sentences, suggested, strict=True)
-        ],
-    }

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, delete, insert, select
 
-from storage.addresses import digest
+from storage.hashing import digest
 from storage.records import Rewrite, Sentence, storable
 from storage.tables.results import articles
 from storage.tables.rewriting import rewrites

@@ -5,7 +5,7 @@ import re
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from storage import sketches
-from storage.addresses import digest
+from storage.hashing import digest
 from storage.records import Article
 from storage.tables.results import articles, story_marks
 

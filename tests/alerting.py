@@ -10,9 +10,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from aiosmtpd.controller import Controller
 
-from consumers.alerting import high
-from storage import alerts, articles, scores
-from storage.alerts import Alert
+from consumers.alerting import article_rule
+from storage import articles, scores
+from storage.alerting import alerts
+from storage.alerting.alerts import Alert
 from tests.services import free_ports
 from tests.stored import MODEL, article, verdicts
 
@@ -169,7 +170,7 @@ def scoring(database, rules=()):
     def keep(number, flags, quotes=(), **changes):
         one = article(number, **changes)
         if articles.save(connection, one) and scores.save(connection, one.id, verdicts(flags, quotes)):
-            high.raise_alerts(connection, rules, one.id)
+            article_rule.raise_alerts(connection, rules, one.id)
 
     with database.write(alone=True) as connection:
         scores.put_in_force(connection, scores.Model(MODEL, "fast"))

@@ -72,7 +72,7 @@ def kept_parsers():
 @pytest.fixture
 def cli(monkeypatch, kept_parsers):
     monkeypatch.setenv("SPINMETER_MODEL", "fast")
-    monkeypatch.setattr("monitor.fetching.fetcher.Parsers", lambda _: kept_parsers)
+    monkeypatch.setattr("monitor.fetching.resources.Parsers", lambda _: kept_parsers)
     monkeypatch.setattr("consumers.detector.models.load", _load_once)
     monkeypatch.setattr("consumers.loop.POLL_SECONDS", 0.02)
     monkeypatch.setattr("monitor.feeds.lists.built_in", lambda: pytest.fail("A test must not read real outlets"))

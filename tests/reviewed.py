@@ -7,7 +7,7 @@ from storage import articles, scores
 from storage.records import Scored, Sentence, Span
 from storage.reports.filters import Filters
 from storage.review import answers, drawing, samples
-from storage.review.corrected import corrected_rates
+from storage.review.corrector import corrected_rates
 from tests.stored import MODEL, THEN, article
 
 LOADED, QUOTED = " disgracefully", " reportedly"

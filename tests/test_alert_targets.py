@@ -9,9 +9,9 @@ import requests
 from apprise.plugins.discord import NotifyDiscord
 from apprise.plugins.slack import NotifySlack
 
+from consumers.alerting.escaping import inert_link
 from consumers.alerting.targets import open_targets
-from consumers.alerting.text import inert_link
-from storage.outbox import Notice
+from storage.alerting.outbox import Notice
 from tests.alerting import SECRET, alert
 
 HOSTILE = (

@@ -10,9 +10,9 @@ from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 from benchmarks import correction as simulated
 from consumers.detector.training.corpus import read_split
 from storage.review import ppi
-from storage.review.choosing import choose
 from storage.review.correction import Observation, correct
 from storage.review.evidence import reached
+from storage.review.lottery import choose
 from storage.review.ppi import Point, Scores, Stratum
 
 

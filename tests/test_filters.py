@@ -5,7 +5,7 @@ from contextlib import closing
 from storage import feeds
 from storage.database import Database
 from storage.records import Subscription
-from storage.reports import rows
+from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled, rates
 from tests.stored import article, store, verdicts
@@ -13,7 +13,7 @@ from tests.stored import article, store, verdicts
 
 def chosen(database, **filters):
     with database.read() as connection:
-        return sorted(record["title"] for record in rows.stored(connection, Filters(**filters)))
+        return sorted(record["title"] for record in exporting.stored(connection, Filters(**filters)))
 
 
 def test_an_article_on_the_stream_follows_its_outlets_new_name(database):

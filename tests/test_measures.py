@@ -7,7 +7,7 @@ from consumers.detector.sentences import split
 from consumers.detector.training import measures
 from consumers.detector.training.corpus import Labelled, read_split
 from consumers.detector.training.recipe import Recipe
-from consumers.rewriter.training import making
+from consumers.rewriter.training.recipe import Recipe as RewriterRecipe
 from storage.errors import BadInput
 from tests import tiny
 
@@ -55,6 +55,6 @@ def test_the_manual_explains_every_key_of_a_recipe():
     manual = (Path(__file__).parents[1] / "docs" / "training.md").read_text()
     assert [
         key
-        for key, field in (Recipe.model_fields | making.Recipe.model_fields).items()
+        for key, field in (Recipe.model_fields | RewriterRecipe.model_fields).items()
         if field.description not in manual
     ] == []

@@ -18,14 +18,15 @@ import torch
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import update
 
-from benchmarks import invented
+from benchmarks.support import newsroom
 from consumers import cores, outages
-from consumers.devices import Batches
+from consumers.batching import Batches
 from monitor.operation import presence
-from monitor.operation.pulse import Pulse
-from storage import leases, processes, tables
+from monitor.pulse import Pulse
+from storage import processes, tables
 from storage.database import Database
 from storage.errors import Unavailable
+from storage.fetching import leases
 from storage.stream import embedded, messages
 from storage.stream.protocol import ARTICLES, SCORED, Message
 from tests import services
@@ -97,9 +98,9 @@ def test_a_role_that_fails_on_a_service_that_answers_makes_the_process_unready(m
 
 
 def test_two_fetchers_ask_for_each_page_once(start, cli, monkeypatch):
-    asked, get_page = Counter(), invented._Requests.do_GET
-    monkeypatch.setattr(invented._Requests, "do_GET", lambda request: (asked.update([request.path]), get_page(request)))
-    with invented.newsroom(100) as room:
+    asked, get_page = Counter(), newsroom._Requests.do_GET
+    monkeypatch.setattr(newsroom._Requests, "do_GET", lambda request: (asked.update([request.path]), get_page(request)))
+    with newsroom.newsroom(100) as room:
         cli.once(*room.urls)
         room.out = 64
         both = [start("run", "--once", "--role", "fetch") for _ in range(2)]

@@ -4,9 +4,9 @@ from contextlib import closing
 from datetime import timedelta
 from itertools import pairwise
 
-from storage import routing
+from storage.alerting import routing
+from storage.alerting.outbox import HOUR, LONGEST_PAUSE, Outbox, waiting
 from storage.database import Database
-from storage.outbox import HOUR, LONGEST_PAUSE, Outbox, waiting
 from tests.alerting import alert, history, raise_all
 from tests.stored import THEN
 

@@ -228,7 +228,7 @@ def test_a_feed_of_5_000_entries_is_read_and_one_past_the_limit_is_refused(cli, 
         "/huge.xml": rss(["<item><link>/a</link></item>"] * (MAX_ENTRIES + 1)),
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("storage.entries.queues_due", lambda *_: set())  # its pages would only take time
+        patch.setattr("storage.fetching.entries.queues_due", lambda *_: set())  # its pages would only take time
         cli.once(site.feed, f"{site.base}/huge.xml")
     assert [(feed["waiting"], feed["error"]) for feed in cli.feeds()] == [
         (5000, None),

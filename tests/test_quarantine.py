@@ -6,10 +6,9 @@ from threading import Event
 import pytest
 
 from consumers import loop, suspects
-from storage import quarantine
 from storage.database import Database
 from storage.errors import BadInput, Unavailable
-from storage.stream import messages
+from storage.stream import messages, quarantine
 from storage.stream.embedded import EmbeddedStream
 from storage.stream.protocol import ARTICLES, Message
 from tests.poison import Death, Fragile, OnABrokenMachine

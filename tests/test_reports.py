@@ -4,14 +4,13 @@ import csv
 import io
 import shlex
 from collections import Counter
-from dataclasses import asdict
 from datetime import date, datetime
 
 import pytest
 from pyarrow import parquet
 
 from storage.errors import BadInput
-from storage.reports import known, marks, pages, rows
+from storage.reports import choices, exporting, marks, paging
 from storage.reports.comparison import compare
 from storage.reports.filters import Filters
 from storage.reports.health import progress
@@ -137,31 +136,31 @@ def test_figures_lead_to_their_sentences(cli, connection):
             if row.period:
                 first = date.fromisoformat(row.period)
                 cell = filters.but(outlet=[row.outlet], since=first, until=last_day(first, "month"))
-                totals = [pages.sentences(connection, cell, flagged=flagged).total for flagged in (True, False)]
-                totals += [pages.articles(connection, cell, scored=scored).total for scored in (True, False)]
+                totals = [paging.sentences(connection, cell, flagged=flagged).total for flagged in (True, False)]
+                totals += [paging.articles(connection, cell, scored=scored).total for scored in (True, False)]
                 assert totals == [row.flagged, row.sentences, row.articles, row.unscored]
 
     filters = Filters(own_voice=True)
     flagged = [row for row in cli.json("export", "sentences", "--own-voice") if row["flagged"]]
-    paged = [row for page in range(1, 9) for row in pages.sentences(connection, filters, page, 30).items]
+    paged = [row for page in range(1, 9) for row in paging.sentences(connection, filters, page, 30).items]
     assert sorted(map(str, paged)) == sorted(map(str, flagged))
     mix = marks.techniques(connection, filters)
     assert {one.technique: one.sentences for one in mix} == Counter(t for s in flagged for t in set(s["techniques"]))
     for one in mix:
-        assert pages.sentences(connection, filters.but(technique=one.technique)).total == one.sentences
+        assert paging.sentences(connection, filters.but(technique=one.technique)).total == one.sentences
         assert one.share == one.sentences / len(flagged)
     said = Counter(p for s in flagged for p in set(zip(map(str.lower, s["marked"]), s["techniques"], strict=True)))
     said = {pair: count for pair, count in said.items() if pair[0] != "the"}  # a filler, which is never listed
     assert {(one.phrase, one.technique): one.sentences for one in marks.phrases(connection, filters, 1000)} == said
     for one in marks.phrases(connection, filters, 5):
-        found = pages.sentences(connection, filters.but(technique=one.technique), phrase=one.phrase)
+        found = paging.sentences(connection, filters.but(technique=one.technique), phrase=one.phrase)
         assert found.total == one.sentences
 
-    top = pages.articles(connection, filters, size=5, order="flagged").items
+    top = paging.articles(connection, filters, size=5, order="flagged").items
     counts = Counter(row["article_id"] for row in flagged)
     assert [one["flagged"] for one in top] == [counts[one["id"]] for one in top] == sorted(counts.values())[:-6:-1]
-    assert rows.one(connection, top[0]["id"]) in cli.articles()
-    assert rows.one(connection, "no\0such") is None
+    assert exporting.one(connection, top[0]["id"]) in cli.articles()
+    assert exporting.one(connection, "no\0such") is None
 
 
 def test_thin_samples_are_not_ranked_and_gaps_are_not_zeros(cli, connection):
@@ -177,9 +176,8 @@ def test_thin_samples_are_not_ranked_and_gaps_are_not_zeros(cli, connection):
     assert [row.period for row in filled] == [f"2025-{month:02}-01" for month in range(1, 12)]
     assert {(row.rate, row.low, row.high) for row in filled if row not in trend} == {(None, None, None)}
 
-    assert (known.outlets(connection), known.groups(connection)) == (list(corpus.GROUPS), ["Local"])
-    assert sorted(known.sections(connection)) == ["Politics", "Sport"]
-    assert known.days(connection, NEW_YORK) == (date(2024, 12, 31), date(2025, 11, 3))
+    assert (choices.outlets(connection), choices.groups(connection)) == (list(corpus.GROUPS), ["Local"])
+    assert sorted(choices.sections(connection)) == ["Politics", "Sport"]
     done = progress(connection)
     assert (done.scored, done.unscored) == (len(cli.articles()), len(cli.articles("--unscored")))
 
@@ -195,7 +193,7 @@ def test_two_outlets_or_periods_are_compared(cli, connection):
         assert f"{100 * row['difference']:+.1f} points" in cli("compare", first, second, *flags).stdout
     assert cli.json("compare", "Courier", "Nobody")[0]["difference"] is None
     assert "no scored article" in cli("compare", "Courier", "Nobody").stdout
-    assert asdict(compare(connection, Filters(kind="news"), Filters(kind="opinion")))["low"] is not None
+    assert compare(connection, [(Filters(kind="news"), Filters(kind="opinion"))])[0].low is not None
     for sides in (("Courier", "COURIER"), ("..2025-03-09", "2025-03-09.."), ("Courier", "2025-01-01..")):
         with pytest.raises(BadInput, match="share articles"):
             cli("compare", *sides)

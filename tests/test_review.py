@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import text, update
 
 from storage.errors import BadInput
-from storage.reports import rows
+from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled
 from storage.review import agreement, disputes, learning
-from storage.review.corrected import Corrector
+from storage.review.corrector import Corrector
 from storage.tables.results import articles
 from tests.reviewed import LOADED, QUOTED, draw, is_loaded, judged, label, publish, report, stories, truth
 from tests.stored import MODEL
@@ -186,7 +186,7 @@ def test_a_disputed_flag_is_for_training_only(database):
     label(database, draw(database, 40))
     before = report(database)
     with database.write(alone=True) as connection:
-        flags = disputes.flags(rows.one(connection, told[0].id))
+        flags = disputes.flags(exporting.one(connection, told[0].id))
         for flag in flags.values():
             disputes.toggle(connection, "reviewer", told[0].id, flag)
         [labels] = (labels for lines, labels in learning.export(connection).articles if labels.keys() >= flags.keys())

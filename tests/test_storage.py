@@ -12,11 +12,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select, text
 
-from storage import articles, entries, feeds, tables
+from storage import articles, feeds, tables
 from storage.database import Database
 from storage.errors import BadInput, SpinmeterError
+from storage.fetching import entries
 from storage.records import Entry, Subscription
-from storage.reports import rows
+from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.stream import messages
 from tests.stored import THEN, article, store, verdicts
@@ -27,7 +28,7 @@ HOUR = timedelta(hours=1)
 
 def exported(database, **options):
     with database.read() as connection:
-        return list(rows.stored(connection, Filters(), **options))
+        return list(exporting.stored(connection, Filters(), **options))
 
 
 def row_counts(database):

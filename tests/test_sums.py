@@ -10,7 +10,7 @@ from sqlalchemy import delete, insert, inspect, select, update
 from storage import articles, feeds, migrations, scores, tables
 from storage.database import Database
 from storage.records import Subscription
-from storage.reports import rows
+from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.rates import rates
 from tests import corpus
@@ -23,7 +23,7 @@ LATER = THEN + timedelta(hours=1)
 def checked(database):
     """The ranking, once it and a trend have matched the export, and their intervals those made without the sums."""
     with database.read() as connection:
-        records = [*rows.stored(connection, Filters()), *rows.stored(connection, Filters(), scored=False)]
+        records = [*exporting.stored(connection, Filters()), *exporting.stored(connection, Filters(), scored=False)]
         for every, zone in (
             ("day", corpus.NEW_YORK),
             ("month", "Pacific/Kiritimati"),
@@ -38,7 +38,7 @@ def checked(database):
 
 def found(database, words):
     with database.read() as connection:
-        return sorted(record["id"] for record in rows.stored(connection, Filters(search=words)))
+        return sorted(record["id"] for record in exporting.stored(connection, Filters(search=words)))
 
 
 def test_the_sums_follow_every_change(database):
@@ -145,7 +145,7 @@ def test_an_upgrade_carries_stored_articles_over(database_url, tmp_path, monkeyp
         first_release.setattr(command, "upgrade", lambda config, _: upgrade(config, "0001"))
         with closing(Database(database_url)) as database, today.read() as source, database.write() as connection:
             assert not migrations.is_current(connection)
-            before = list(rows.stored(source, Filters()))
+            before = list(exporting.stored(source, Filters()))
             for table in tables.metadata.sorted_tables:
                 if inspect(connection).has_table(table.name):
                     columns = [table.c[column["name"]] for column in inspect(connection).get_columns(table.name)]

@@ -15,6 +15,7 @@ from consumers.detector.training import making, teaching
 from consumers.detector.training.corpus import read_split
 from consumers.detector.training.lessons import Lessons
 from consumers.detector.training.onnx_export import read_onnx, write_onnx
+from consumers.detector.training.pruning import in_use
 from consumers.detector.training.recipe import Recipe
 from consumers.detector.windows import Packer
 from consumers.training import loop
@@ -193,9 +194,25 @@ def test_a_stopped_run_resumes_to_the_same_weights(base, corpus, tmp_path, monke
     assert all(torch.equal(whole[name], cut[name]) for name in whole)
 
 
-def test_a_recipe_can_drop_layers(base, corpus, tmp_path):
-    making.train(Recipe.read("teacher", quick(base, "layers=1", "epochs=1")), corpus, tmp_path, quiet)
-    assert len(Network.load(tmp_path, Card.read(tmp_path)).encoder.bert.encoder.layer) == 1
+def test_a_pruned_model_is_smaller_still_scores_and_can_be_trained_further(base, teacher, corpus, tmp_path):
+    def sizes(folder):
+        layers = Network.load(folder, Card.read(folder)).encoder.bert.encoder.layer
+        return [len(in_use(part.output.dense)) for layer in layers for part in (layer.attention, layer)]
+
+    pruned, exported, again = (tmp_path / name for name in ("pruned", "exported", "again"))
+    making.train(Recipe.read("teacher", quick(base, f"start={teacher}", "keep=0.8", "epochs=2")), corpus, pruned, quiet)
+    assert sum(sizes(pruned)) < sum(sizes(teacher))
+    making.export(pruned, corpus, exported, quiet)
+    document = read_split(corpus, "test")[0].document
+    whole, small, tiny_file = (
+        np.array([s.probability for s in next(models.load(str(model)).score([document]))])
+        for model in (teacher, pruned, exported)
+    )
+    assert np.ptp(whole) > 0.5
+    assert small == pytest.approx(whole, abs=0.2)
+    assert tiny_file == pytest.approx(small, abs=0.1)
+    making.train(Recipe.read("teacher", quick(base, f"start={exported}", "keep=0.8", "epochs=1")), corpus, again, quiet)
+    assert sizes(again) == sizes(pruned)
 
 
 def test_a_model_is_never_overwritten(teacher, corpus):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from consumers.alerting.rules import Rule
-from storage import alerts
+from storage.alerting import alerts
 from storage.errors import BadInput
 from storage.reports.selection import Selection
 

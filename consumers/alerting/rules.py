@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, StringConstraints, model_validator
 
-from storage.addresses import digest
 from storage.errors import BadInput
+from storage.hashing import digest
 from storage.records import Record
 from storage.reports.filters import Filters
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from threading import Event
 
 from consumers.alerting.targets import Target
-from consumers.loop import repeat
+from consumers.outages import repeat
+from storage.alerting.outbox import Outbox
 from storage.database import Database
-from storage.outbox import Outbox
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from apprise.plugins.email import NotifyEmail
 from apprise.utils.parse import parse_urls
 
 from consumers.alerting.wording import compose
+from storage.alerting.outbox import Notice
 from storage.errors import BadInput
-from storage.outbox import Notice
 
 # The cause of a failure is only in its debugging lines, beside the secrets.
 logging.getLogger("apprise").setLevel(logging.DEBUG)

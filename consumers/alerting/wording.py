@@ -1,8 +1,8 @@
 """The title and the body of a message, in plain text and within the room that its target has."""
 
-from consumers.alerting.text import inert, inert_link
-from storage.alerts import Alert
-from storage.outbox import Notice
+from consumers.alerting.escaping import inert, inert_link
+from storage.alerting.alerts import Alert
+from storage.alerting.outbox import Notice
 from storage.records import technique_name
 
 LONGEST_HEADLINE, LONGEST_OUTLET, LONGEST_SENTENCE = 150, 60, 400

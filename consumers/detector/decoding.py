@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consumers.detector.card import FIRST_TECHNIQUE, SENTENCE, SPAN, Card
-from consumers.detector.quotes import Range, around, covered
+from consumers.detector.ranges import Range, around, covered
 from consumers.detector.sentences import Document
 from consumers.detector.windows import Floats, Tokens
 from storage.records import Sentence, Span

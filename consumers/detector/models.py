@@ -29,9 +29,14 @@ def load(source: str) -> Detector:
         raise
     except Exception as error:  # each library has its own for a damaged file
         raise SpinmeterError(f"can't load the model {source}: {str(error).partition(chr(10))[0]}") from error
-    if runner.device == "cpu" and _has_gpu():
-        log.warning("a GPU is present, but %s runs on the CPU; `accurate`, with spinmeter[torch], can use it", source)
     return Detector(f"{Path(lasting(source)).name}-{digest.result()}", card, runner, names.Names.read(found))
+
+
+def note_idle_gpu(detector: Detector) -> None:
+    if detector.backend.device == "cpu" and _has_gpu():
+        log.warning(
+            "a GPU is present, but %s runs on the CPU; `accurate`, with spinmeter[torch], can use it", detector.name
+        )
 
 
 def everyday_names() -> names.Names:

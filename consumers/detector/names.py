@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from consumers.detector.quotes import Range
+from consumers.detector.ranges import Range
 from consumers.detector.sentences import Document
 
 FILE = "everyday-words.txt"

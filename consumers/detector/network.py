@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from consumers.detector.card import Card
 from consumers.detector.heads import HEADS
-from consumers.devices import fetching
+from consumers.devices import loading_base
 
 HEAD_FILE = "head.safetensors"
 
@@ -22,7 +22,7 @@ class Network(torch.nn.Module):
         super().__init__()
         self.card = card
         self.head = HEADS[card.head](len(card.labels))
-        with fetching(source):
+        with loading_base(source):
             self.encoder: Any = transformers.AutoModelForTokenClassification.from_pretrained(
                 source, num_labels=self.head.outputs, dtype=torch.float32, **config
             )

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import sentencex
 
-from consumers.detector.quotes import Range, quotations, straighten
+from consumers.detector.quotes import quotations, straighten
+from consumers.detector.ranges import Range
 from storage.errors import BadInput
 
 MAX_CHARACTERS = 3_000_000

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import torch
 
+from consumers.batching import Batches
 from consumers.detector.card import Card
 from consumers.detector.network import Network
 from consumers.detector.windows import Floats, Ints, pad
-from consumers.devices import Batches, placed
+from consumers.devices import placed
 
 BATCH_TOKENS = {"cuda": 32_768, "cpu": 2_048}
 

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from consumers.detector.card import Card
 from consumers.detector.names import Names
-from consumers.detector.quotes import Range
+from consumers.detector.ranges import Range
 from consumers.detector.sentences import Document
 
 Ints = NDArray[np.int64]

@@ -10,8 +10,9 @@ import peft
 import torch
 import transformers
 
+from consumers.batching import Batches
 from consumers.detector.windows import pad
-from consumers.devices import Batches, best_device, fetching, placed
+from consumers.devices import best_device, loading_base, placed
 from consumers.rewriter.folders import CARD, read_card
 from consumers.rewriter.tasks import Gap
 
@@ -33,12 +34,12 @@ class Generator:
     def __init__(self, model: Any, base: str) -> None:
         self.model = model
         self._batches = Batches(BATCH_TOKENS[best_device().type])
-        with fetching(base):
+        with loading_base(base):
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base)
 
     @classmethod
     def pretrained(cls, base: str, **config: Any) -> "Generator":
-        with fetching(base):
+        with loading_base(base):
             model = transformers.AutoModelForSeq2SeqLM.from_pretrained(base, dtype=torch.float32, **config)
         return cls(model, base)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from consumers.detector.names import Names
-from consumers.detector.quotes import Range
+from consumers.detector.ranges import Range
 from consumers.rewriter import places
 from consumers.rewriter.tasks import Gap
 from consumers.rewriter.words import WORD

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from consumers.detector.decoding import evidence, sentence_probabilities, sigmoid
 from consumers.detector.detector import Detector
-from consumers.detector.quotes import Range, covered
+from consumers.detector.ranges import Range, covered
 from consumers.detector.windows import Ints
 from consumers.rewriter.tasks import Task
 from consumers.rewriter.words import WORD

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consumers.detector import models
 from consumers.detector.detector import Detector
-from consumers.detector.quotes import Range
+from consumers.detector.ranges import Range
 from consumers.detector.sentences import Document
 from consumers.rewriter import guards, phrases
 from consumers.rewriter.generator import Candidate, Generator
@@ -91,9 +91,11 @@ class Rewriter:
             for chosen in product(*choices)
             if chosen
         ]
-        whole = [candidate for candidate in whole if not guards.objection(task.text, candidate.text, self._names)]
         whole.sort(key=lambda candidate: -candidate.log_probability)
-        return whole[:MOST_CANDIDATES] or next(iter(objections), "no wording was found that surely keeps the sense")
+        fit = (candidate for candidate in whole if not guards.objection(task.text, candidate.text, self._names))
+        return list(islice(fit, MOST_CANDIDATES)) or next(
+            iter(objections), "no wording was found that surely keeps the sense"
+        )
 
 
 def _best(task: Task, before: float, candidates: Sequence[Candidate], after: Sequence[float]) -> Rewrite:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from consumers.detector.quotes import Range, straighten
+from consumers.detector.quotes import straighten
+from consumers.detector.ranges import Range
 from consumers.detector.sentences import Document
 from storage.records import Sentence
 

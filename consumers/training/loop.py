@@ -2,12 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 
@@ -17,6 +17,7 @@ from consumers.training.recipe import BaseRecipe
 from storage.errors import BadInput
 from storage.progress import Progress
 
+Example = TypeVar("Example")
 Input = TypeVar("Input")
 
 CHECKPOINT = "checkpoint.pt"
@@ -31,10 +32,26 @@ class Batch(NamedTuple):
     targets: torch.Tensor
 
 
-class Course(torch.utils.data.Dataset[Batch | None], Sized):
+class Course(torch.utils.data.Dataset[Batch | None], Generic[Example]):
     """Lessons of many steps. Each depends on the seed and its number alone, so that a run can resume at any."""
 
-    examples: int  # to tell a checkpoint from that of a run on other data
+    def __init__(self, recipe: BaseRecipe, examples: Sequence[Example], in_lesson: int) -> None:
+        self.examples, self._seed = examples, recipe.seed
+        self._in_epoch = ceil(len(examples) / in_lesson)
+        self._lessons = recipe.epochs * self._in_epoch
+
+    def __len__(self) -> int:
+        return ceil(self._lessons)
+
+    def _drawn(self, number: int) -> tuple[list[Example], Random]:
+        """A lesson's examples, and the source of its other choices."""
+        epoch, part = divmod(number, self._in_epoch)
+        order = Random(f"{self._seed} epoch {epoch}").sample(self.examples, len(self.examples))
+        return order[part :: self._in_epoch], Random(f"{self._seed} lesson {number}")
+
+    def _cut(self, inputs: list[Input], number: int) -> list[Input]:
+        """The last lesson of a fractional number of epochs is shorter."""
+        return inputs[: ceil(len(inputs) * min(1.0, self._lessons - number))]
 
 
 @contextmanager
@@ -56,7 +73,7 @@ def prepare(out: Path) -> None:
 def fit(
     network: torch.nn.Module,
     loss: Callable[[Batch], torch.Tensor],
-    course: Course,
+    course: Course[Any],
     recipe: BaseRecipe,
     folder: Path,
     progress: Progress,
@@ -67,7 +84,7 @@ def fit(
     if device.type == "cpu":
         _keep_gradients(network)
     optimiser = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
-    run = f"{recipe.model_dump_json()} on {course.examples} examples"
+    run = f"{recipe.model_dump_json()} on {len(course.examples)} examples"
     done = _resume(folder / CHECKPOINT, run, network, optimiser)
     workers = min(cores() - 1, 6, len(course) - done) if device.type == "cuda" else 0
     loader = torch.utils.data.DataLoader(course, None, sampler=range(done, len(course)), num_workers=workers)
@@ -93,7 +110,7 @@ def fit(
     network.eval()
 
 
-def by_length(inputs: list[Input], length: Callable[[Input], int], size: int, random: Random) -> list[Input]:
+def in_like_steps(inputs: list[Input], length: Callable[[Input], int], size: int, random: Random) -> list[Input]:
     """Steps of like length, in random order, so that little time goes on padding."""
     whole = len(inputs) - len(inputs) % size
     ordered = sorted(inputs[:whole], key=length)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from storage.errors import BadInput
+from storage.errors import BadInput, cause_of
 
 SHIPPED = Path(__file__).parent / "recipes"
 
@@ -58,4 +58,4 @@ def lines(name: str, changes: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def _fault(fault: Mapping[str, Any]) -> str:
-    return ": ".join([*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, ")])
+    return ": ".join([*map(str, fault["loc"][:1]), cause_of(fault, "there is no such setting")])

@@ -27,7 +27,7 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def options(
+def before_any_command(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(help="The folder of the embedded database.")] = None,
     database_url: Annotated[str | None, typer.Option(help="A PostgreSQL address.")] = None,

@@ -9,7 +9,8 @@ import typer
 
 from monitor.cli import options, terminal
 from monitor.cli.options import Format, FormatOption
-from monitor.cli.terminal import counted, say, tame
+from monitor.cli.terminal import say, tame
+from monitor.text.plurals import counted
 from storage.errors import BadInput
 from storage.records import Record
 
@@ -30,7 +31,7 @@ def history(
     form: FormatOption = Format.text,
 ) -> None:
     """The alerts that were raised, newest first, and whether each has been sent."""
-    from storage import alerts, outbox
+    from storage.alerting import alerts, outbox
 
     with options.services(context) as services, services.database.read() as connection:
         found = alerts.history(connection, _most(limit, form), rule=rule)
@@ -47,7 +48,7 @@ def test(context: typer.Context) -> None:
     """Send a sample to every target. It isn't stored."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from consumers.alerting.sample import sample
+    from consumers.alerting.example import sample
     from monitor.roles.alert_setup import targets_by_rule
 
     routes = targets_by_rule(options.settings(context))

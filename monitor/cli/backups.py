@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli import options, terminal
-from monitor.cli.terminal import counted, say
+from monitor.cli.terminal import say
+from monitor.text.plurals import counted
 from storage.errors import BadInput
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def delete(
 ) -> None:
     """Delete articles with their scores, for good. Reviewers' labels and past alerts stay."""
     from storage import articles
-    from storage.reports import rows
+    from storage.reports import exporting
     from storage.reports.filters import Filters
 
     named = [*(("outlet", name) for name in outlet or ()), *([("until", until)] if until is not None else [])]
@@ -78,12 +79,12 @@ def delete(
         raise BadInput("say which articles to delete, with --outlet or --until, and leave neither empty")
     with options.services(context) as services, terminal.progress() as progress:
         with services.database.read() as connection:
-            ids = rows.ids(connection, Filters.parse(named))
+            ids = exporting.ids(connection, Filters.parse(named))
         # In parts, so that the daemon's writes get their turns.
-        for start in range(0, len(ids) if yes else 0, rows.AT_A_TIME):
+        for start in range(0, len(ids) if yes else 0, exporting.AT_A_TIME):
             progress("Deleting", start, len(ids))
             with services.database.write(alone=True) as connection:
-                articles.remove(connection, ids[start : start + rows.AT_A_TIME])
+                articles.remove(connection, ids[start : start + exporting.AT_A_TIME])
     say(f"{counted(len(ids), 'article')} {'deleted.' if yes else 'would be deleted; --yes does it.'}")
 
 

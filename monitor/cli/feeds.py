@@ -7,7 +7,8 @@ import typer
 
 from monitor.cli import data, options, terminal
 from monitor.cli.options import Format, FormatOption
-from monitor.cli.terminal import counted, say
+from monitor.cli.terminal import say
+from monitor.text.plurals import counted
 from storage.errors import BadInput
 from storage.records import Subscription
 
@@ -67,9 +68,9 @@ def list_feeds(context: typer.Context, form: FormatOption = Format.text) -> None
     elif not rows:
         say("No feeds yet. `spinmeter feeds add URL` adds one.")
     else:
-        from monitor.cli import views
+        from monitor.cli.views import feeds as view
 
-        views.feeds(rows)
+        view.show(rows)
 
 
 @app.command()

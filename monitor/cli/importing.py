@@ -1,8 +1,6 @@
-"""`import` and `rescore`, which score in bulk."""
+"""`import`."""
 
-import os
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,8 +8,9 @@ import typer
 
 from monitor.cli import options, terminal
 from monitor.cli.options import ModelOption
-from monitor.cli.terminal import counted, say
+from monitor.cli.terminal import say
 from monitor.roles import Role
+from monitor.text.plurals import counted
 from storage.errors import BadInput
 
 
@@ -44,20 +43,10 @@ def import_archives(
                     sent += result
                     progress("Reading", sent, 0)
         if scoring:
-            scoring.catch_up(partial(progress, "Scoring"))
+            scoring.catch_up("Scoring", progress)
     parts = [f"{counted(sent, 'article')} read", *[f"{refused:,} refused"] * bool(refused)]
     if scoring:
         parts += [f"{scoring.handler.scored:,} newly scored here"]
         parts += [f"{scoring.handler.unscorable:,} that can't be scored"] * bool(scoring.handler.unscorable)
     say(", ".join(parts) + ("." if scoring else "; `spinmeter run --role score` scores them."))
     raise typer.Exit(int(bool(refused)))
-
-
-def rescore(context: typer.Context, model: ModelOption = None) -> None:
-    """Move the stored articles to another model. Reports switch once all are done."""
-    from consumers import rescoring
-
-    os.nice(10)  # a daemon on this machine goes first
-    with options.services(context, model=model) as services, terminal.progress() as progress:
-        name = rescoring.rescore(services.database, services.settings.model, partial(progress, "Scoring"))
-    say(f"The model in force is {name}.")

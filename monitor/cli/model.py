@@ -41,12 +41,13 @@ def train(
     require_torch("training")
     if is_rewriter:
         from consumers.rewriter.training import making as rewriters
+        from consumers.rewriter.training.recipe import Recipe as RewriterRecipe
 
         if not data or labels:
             raise BadInput("a rewriter learns from the rewrites in --data, and not from --labels")
         with terminal.progress() as progress:
             rewriters.train(
-                rewriters.Recipe.read(recipe, changes or ()), data, _read(news or [], progress), out, progress
+                RewriterRecipe.read(recipe, changes or ()), data, _read(news or [], progress), out, progress
             )
         terminal.say(f"Written to {out}. `spinmeter model evaluate {out}` measures it.")
     else:
@@ -98,7 +99,7 @@ def evaluate(
     from consumers.detector.training.corpus import read_split
     from consumers.detector.training.trial import try_on
     from consumers.rewriter import folders
-    from monitor.cli import figures
+    from monitor.cli.views.evaluation import of_detector, of_rewriter
 
     articles = read_split(data, split)
     with terminal.progress() as progress:
@@ -114,7 +115,7 @@ def evaluate(
     if form == "json":
         print(json.dumps(result))
     else:
-        (figures.of_rewriter if rewriter else figures.of_detector)(result)
+        (of_rewriter if rewriter else of_detector)(result)
 
 
 @app.command()

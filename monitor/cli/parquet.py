@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import islice
 from typing import BinaryIO
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
 from monitor.cli.data import Row
+from storage.batches import batched
 
 ROWS_IN_GROUP = {"articles": 2_000, "sentences": 20_000}  # about 10 MB of either
 
@@ -26,6 +26,6 @@ def write(rows: Iterable[Row], what: str, columns: Sequence[str], file: BinaryIO
     schema = pa.schema((name, types.get(name, pa.string())) for name in columns)
     typed = ({**row, "published": row["published"] and datetime.fromisoformat(row["published"])} for row in rows)
     with ParquetWriter(file, schema, compression="zstd") as writer:
-        while group := list(islice(typed, ROWS_IN_GROUP[what])):
+        for group in batched(typed, ROWS_IN_GROUP[what]):
             writer.write_table(pa.Table.from_pylist(group, schema))
     file.flush()

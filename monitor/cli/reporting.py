@@ -11,10 +11,10 @@ import typer
 from monitor.cli import data, options, terminal
 from monitor.cli.filtering import with_filters
 from monitor.cli.options import Format, FormatOption
+from storage import exported
 from storage.errors import BadInput
 from storage.progress import Progress
 from storage.reports.filters import Filters
-from storage.reports.flat import with_counts
 from storage.reports.periods import Period
 
 if TYPE_CHECKING:
@@ -47,19 +47,19 @@ def report(
 
 def print_report(services: "Services", filters: Filters, every: Period | None, form: Format) -> None:
     from storage.reports.rates import rates
-    from storage.review.corrected import CorrectedRate, Corrector
+    from storage.review.corrector import RATE_COLUMNS, Corrector
 
     with services.database.read() as connection:
         corrector = Corrector(connection, filters)
         rows = list(map(vars, corrector.rows(rates(connection, filters, every), every)))
     if form is not Format.text:
-        data.write(rows, form, list(CorrectedRate.__dataclass_fields__))
+        data.write(rows, form, RATE_COLUMNS)
     elif rows:
-        from monitor.cli import views
+        from monitor.cli.views import rates as view
 
-        views.rates(rows, by_period=bool(every))
+        view.report(rows, by_period=bool(every))
         if corrector.in_use:
-            views.corrections(rows, by_period=bool(every))
+            view.corrections(rows, by_period=bool(every))
     else:
         terminal.say(NOTHING)
 
@@ -73,17 +73,13 @@ def compare(
 
     sides = _side(first, filters), _side(second, filters)
     with options.services(context) as services, services.database.read() as connection:
-        compared = asdict(comparison.compare(connection, *sides))
+        [compared] = comparison.compare(connection, [sides])
     if form is Format.text:
-        from monitor.cli import views
+        from monitor.cli.views import rates as view
 
-        views.comparison((first, second), compared)
-        return
-    row = {"first": first, "second": second} | {name: compared[name] for name in list(compared)[2:]}
-    for side in ("first", "second"):
-        row |= {f"{side}_{name}": compared[side][name] for name in data.SIDE_COLUMNS}
-    row["model"] = compared["first"]["model"]
-    data.write([row], form, list(row))
+        view.comparison((first, second), asdict(compared))
+    else:
+        data.write([row := compared.as_row(first, second)], form, list(row))
 
 
 def _side(name: str, filters: Filters) -> Filters:
@@ -105,7 +101,7 @@ def export(
     form: Annotated[Literal["text", "json", "jsonl", "csv", "parquet"], _FORMAT] = "text",
 ) -> None:
     """The articles or sentences behind a report."""
-    from storage.reports import rows
+    from storage.reports import exporting
 
     if unscored and what == "sentences":
         raise BadInput("articles with no score have no sentences: use `export articles --unscored`")
@@ -116,8 +112,8 @@ def export(
         services.database.read() as connection,
         terminal.progress(shown=not sys.stdout.isatty()) as progress,
     ):
-        total = rows.count(connection, filters, scored=not unscored)
-        records = _counting(rows.stored(connection, filters, scored=not unscored), total, progress)
+        total = exporting.count(connection, filters, scored=not unscored)
+        records = _counting(exporting.stored(connection, filters, scored=not unscored), total, progress)
         if form != "text":
             _write(records, what, form)
         elif total:
@@ -127,11 +123,11 @@ def export(
 
 
 def _write(records: Iterable[data.Row], what: str, form: str) -> None:
-    columns = data.ARTICLE_COLUMNS if what == "articles" else data.STORED_SENTENCE_COLUMNS
+    columns = exported.ARTICLE_COLUMNS if what == "articles" else exported.STORED_SENTENCE_COLUMNS
     if what == "sentences":
-        records = data.sentence_rows(records)
+        records = exported.all_sentence_rows(records)
     elif form in ("csv", "parquet"):
-        records = map(with_counts, records)
+        records = map(exported.with_counts, records)
     if form == "parquet":
         from monitor.cli import parquet
 
@@ -148,7 +144,7 @@ def _counting(records: Iterable[data.Row], total: int, progress: Progress) -> It
 
 def _print_lines(records: Iterable[data.Row], what: str) -> None:
     for record in records:
-        counts = with_counts(record)
+        counts = exported.with_counts(record)
         verdict = record["reason"] or f"{counts['flagged']} of {counts['sentences']} flagged"
         day = (record["published"] or "no date")[:10]
         print(terminal.tame(f"{day:10}  {record['outlet']}: {record['title']} ({verdict}) {record['url']}"))

@@ -10,9 +10,10 @@ import typer
 from monitor.cli import data, options, terminal
 from monitor.cli.filtering import with_filters
 from monitor.cli.options import Format, FormatOption
-from monitor.cli.terminal import counted, say
+from monitor.cli.terminal import say
+from monitor.text.plurals import counted
 from storage.reports.filters import Filters
-from storage.review.choosing import USUAL_SIZE
+from storage.review.lottery import USUAL_SIZE
 
 app = typer.Typer()
 
@@ -70,9 +71,9 @@ def list_samples(context: typer.Context, form: FormatOption = Format.text) -> No
     if form is not Format.text:
         data.write(rows, form, columns)
     elif rows:
-        from monitor.cli import views
+        from monitor.cli.views import samples as view
 
-        views.samples(rows, list(map(asdict, pairs)))
+        view.show(rows, list(map(asdict, pairs)))
     else:
         say("No sample yet. `spinmeter review sample` draws one.")
 

@@ -11,8 +11,9 @@ import typer
 
 from monitor.cli import alerts, feeds, options, reporting, terminal
 from monitor.cli.options import Format, FormatOption, ModelOption
-from monitor.cli.terminal import counted, say
+from monitor.cli.terminal import say
 from monitor.roles import USUAL, Role
+from monitor.text.plurals import counted
 from storage.errors import BadInput
 
 if TYPE_CHECKING:
@@ -75,10 +76,10 @@ def _subscribe(services: "Services", roles: Collection[Role], named: list[str]) 
 
 
 def _run_once(services: "Services", roles: Collection[Role]) -> bool:
-    from monitor import daemon
+    from monitor.once import run_once
 
     with terminal.progress() as progress:
-        summary = daemon.run_once(services, roles, progress)
+        summary = run_once(services, roles, progress)
     parts = []
     if Role.fetch in roles:
         parts += [f"{summary.feeds_read:,} of {counted(summary.feeds_read + summary.feeds_failed, 'feed')} read"]
@@ -105,11 +106,11 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from monitor import daemon
-    from monitor.cli import views
+    from monitor.cli.views import articles as view
     from monitor.demo import newsroom
     from monitor.services import open_services
     from monitor.settings import Settings
-    from storage.reports import rows
+    from storage.reports import exporting
     from storage.reports.filters import Filters
 
     with (
@@ -123,9 +124,9 @@ def demo(
         _run_once(services, USUAL)
         if form is Format.text:
             with services.database.read() as connection:
-                records = rows.stored(connection, Filters())
+                records = exporting.stored(connection, Filters())
                 print()
-                views.article(max(records, key=lambda record: sum(s["flagged"] for s in record["sentences"])))
+                view.marked(max(records, key=lambda record: sum(s["flagged"] for s in record["sentences"])))
         reporting.print_report(services, Filters(), None, form)
         if sys.stdout.isatty() if serve is None else serve:
             sys.stdout.flush()

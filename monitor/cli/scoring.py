@@ -1,7 +1,7 @@
 """`score`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import typer
@@ -9,6 +9,11 @@ import typer
 from monitor.cli import data, options, terminal
 from monitor.cli.options import Format, FormatOption, ModelOption
 from storage.errors import BadInput
+from storage.exported import SENTENCE_COLUMNS, all_sentence_rows
+from storage.progress import Progress
+from storage.records import Record
+
+FEW = 16  # inputs, which need no progress bar
 
 
 def score(
@@ -23,13 +28,14 @@ def score(
 ) -> None:
     """Score texts without storing them. A text's first line is its title."""
     from consumers.detector import models
-    from monitor import sources
-    from storage.records import record
+    from monitor.files import texts
+    from monitor.scoring import Text, records
 
     if whole and form is not Format.text:
         raise BadInput("--whole prints text; with --format, --rewrite gives each sentence's rewrite")
     settings = options.settings(context, model=model)
     detector = models.load(settings.model or "fast")
+    models.note_idle_gpu(detector)
     rewriter = None
     if rewrite or whole:
         from consumers import rewriting
@@ -37,34 +43,26 @@ def score(
         rewriter = rewriting.load(settings.rewriter)
     failures = []
 
-    def readable(names: list[str]) -> Iterator[sources.Source]:
-        for name in names:
+    def readable(progress: Progress) -> Iterator[Text]:
+        for done, name in enumerate(inputs):
+            progress("Scoring", done, len(inputs))
             try:
-                yield sources.read(name, lines=lines, timeout=settings.timeout)
+                yield texts.read(name, lines=lines, timeout=settings.timeout)
             except BadInput as error:
                 failures.append(name)
                 terminal.fail(f"{name}: {error}")
 
-    def records() -> Iterator[data.Row]:
-        size = detector.backend.batch
-        # Results on the terminal are progress enough.
-        with terminal.progress(shown=len(inputs) > size and not sys.stdout.isatty()) as progress:
-            for start in range(0, len(inputs), size):
-                progress("Scoring", start, len(inputs))
-                batch = list(readable(inputs[start : start + size]))
-                scored = detector.score([source.document for source in batch], balanced=balanced)
-                texts = [(one.text, one.document, sentences) for one, sentences in zip(batch, scored, strict=True)]
-                rewritten = rewriter.articles(texts) if rewriter else [None] * len(batch)
-                for source, sentences, rewrites in zip(batch, scored, rewritten, strict=True):
-                    known = {"url": source.url, "published": source.published}
-                    yield record(source.name, source.title, detector.name, source.text, sentences, rewrites) | known
-
-    if form is Format.text:
-        from monitor.cli import rewrite_view, views
-
-        show = rewrite_view.whole if whole else rewrite_view.diff if rewrite else views.article
-        for one in records():
-            show(one)
-    else:
-        data.write(data.sentence_rows(records()) if form is Format.csv else records(), form, data.SENTENCE_COLUMNS)
+    # Results on the terminal are progress enough.
+    with terminal.progress(shown=len(inputs) > FEW and not sys.stdout.isatty()) as progress:
+        _print(records(detector, readable(progress), balanced=balanced, rewriter=rewriter), form, rewrite, whole)
     raise typer.Exit(int(bool(failures)))
+
+
+def _print(records: Iterable[Record], form: Format, rewrite: bool, whole: bool) -> None:
+    if form is Format.text:
+        from monitor.cli.views import articles
+
+        for record in records:
+            (articles.rewritten if whole else articles.diff if rewrite else articles.marked)(record)
+    else:
+        data.write(all_sentence_rows(records) if form is Format.csv else records, form, SENTENCE_COLUMNS)

@@ -45,10 +45,6 @@ def fail(error: BaseException | str) -> None:
     say(str(error), "error")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # a log on a full disk mustn't end the role that writes it

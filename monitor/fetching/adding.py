@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from monitor.fetching.feed_reader import FeedReader, NotAFeed
-from monitor.fetching.fetcher import web_access
+from monitor.fetching.resources import open_resources
 from monitor.services import Services
 from storage import addresses, feeds
 from storage.errors import BadInput
@@ -16,12 +16,11 @@ log = logging.getLogger(__name__)
 
 async def add_feeds(services: Services, wanted: list[Subscription]) -> list[list[Feed] | BadInput]:
     """For each address, the feeds that it gave, or why it gave none."""
-    async with web_access(services) as (database, client, parsers):
+    async with open_resources(services) as (database, client, parsers):
         reader = FeedReader(client, parsers)
 
         async def add(one: Subscription) -> list[Feed] | BadInput:
             try:
-                addresses.parse(one.url)
                 feeds.check_address(one.url.strip())
                 known = await database.read(feeds.find, one.url)
                 found = {one.url: ""} if known else await _look(reader, one.url)

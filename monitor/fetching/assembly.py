@@ -7,7 +7,7 @@ from monitor.pages.extract import Page
 from monitor.pages.paragraphs import words
 from monitor.text.opinion import is_opinion
 from storage import addresses
-from storage.entries import Waiting
+from storage.fetching.entries import Waiting
 from storage.records import CLOCK_SKEW, Article, DateSource
 
 _SITE_NAME = re.compile(r" [-|–—·•»] .{1,50}")

@@ -10,6 +10,7 @@ from monitor.feeds.formats import parse_feed
 from monitor.feeds.parsed import ParsedFeed, check_entry_count
 from monitor.fetching.parsers import Parsers
 from monitor.http.client import MAX_FEED_BYTES, Client, Response
+from monitor.http.failures import TryLater
 from storage.addresses import without_login
 from storage.errors import BadInput
 from storage.feeds import MAX_ADDRESS_BYTES
@@ -78,6 +79,8 @@ class FeedReader:
             return Reading(
                 response, await self._parsers.call(parse_feed, response.body, response.url, response.charset)
             )
+        except TryLater:
+            raise
         except BadInput as error:
             raise NotAFeed(error, response) from error
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from monitor.pages.extract import Page
-from storage import addresses, articles, entries, sightings, sketches
-from storage.entries import Waiting
+from storage import addresses, articles, sketches
 from storage.errors import BadInput
+from storage.fetching import entries, sightings
+from storage.fetching.entries import Waiting
+from storage.fetching.sightings import Sighting
+from storage.hashing import digest
 from storage.records import Article
-from storage.sightings import Sighting
 
 # The likeness of a text to itself after each kind of change.
 REWRITTEN = 0.2
@@ -68,10 +70,10 @@ def _sighting(article: Article, waiting: Waiting, address: str) -> Sighting:
         link_key=article.id,
         article_id=article.id,
         canonical_key=addresses.key(address),
-        guid_key=guid and addresses.digest(scope, guid),
-        time_key=addresses.digest(waiting.feed_url, str(published.timestamp())) if published else None,
+        guid_key=guid and digest(scope, guid),
+        time_key=digest(waiting.feed_url, str(published.timestamp())) if published else None,
         title_key=_title_key(article.outlet, article.title),
-        opening_key=addresses.digest(article.outlet, article.body[:OPENING]) if article.body else None,
+        opening_key=digest(article.outlet, article.body[:OPENING]) if article.body else None,
         sketch=sketches.sketch(article.body),
         size=len(article.body),
         listed=waiting.first_seen,
@@ -79,7 +81,7 @@ def _sighting(article: Article, waiting: Waiting, address: str) -> Sighting:
 
 
 def _title_key(outlet: str, title: str) -> str:
-    return addresses.digest(outlet, title.casefold())
+    return digest(outlet, title.casefold())
 
 
 def _latest_title(connection: Connection, article: Article, page: Page | None, other_links: list[Sighting]) -> str:

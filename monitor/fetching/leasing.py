@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from sqlalchemy import Connection
 
 from monitor.http.client import Client
-from storage import holds, leases
 from storage.async_database import AsyncDatabase
+from storage.fetching import holds, leases
 
 AGAIN_SECONDS = 0.5
 

@@ -21,10 +21,11 @@ from monitor.http.robots import Robots
 from monitor.pages.extract import Page, extract, full_story
 from monitor.pages.redirects import LEADS_AWAY, leads_away
 from monitor.pages.wall_wording import ERROR
-from storage import addresses, articles, entries
+from storage import addresses, articles
 from storage.async_database import AsyncDatabase
-from storage.entries import Queue, Waiting
 from storage.errors import BadInput
+from storage.fetching import entries
+from storage.fetching.entries import Queue, Waiting
 from storage.stream import messages
 from storage.stream.protocol import ARTICLES, Stream
 
@@ -35,7 +36,7 @@ SLOW_SECONDS = 1
 MAY_PASS = (ERROR.reason, "HTTP 404 Not Found", LEADS_AWAY)
 
 
-class PageFetcher:
+class PageReader:
     def __init__(self, database: AsyncDatabase, stream: Stream, client: Client, parsers: Parsers) -> None:
         self.outcomes: Counter[str] = Counter()  # of pages: queued, then read, known, unreadable or postponed
         self._database = database
@@ -67,31 +68,27 @@ class PageFetcher:
                 group.create_task(work())
 
     async def _fetch(self, waiting: Waiting) -> str:
-        link = waiting.entry.link
-        page, address, reason = None, link, None
+        page = None
         try:
-            if "link" in waiting.shared and await self._feeds_text(waiting):
-                raise BadInput("its page holds other entries too")
-            async with self._host_turns[addresses.host(addresses.parse(link))]:
-                page, address = await self._read(waiting)
-            reason = page.reason
+            page, address = await self._page(waiting)
+            await self._publish(waiting, page, address)
         except BadInput as error:
-            now = datetime.now(UTC)
-            if isinstance(error, TryLater) and not pace.gives_up_page(waiting.attempts, waiting.first_seen, now):
-                log.warning("%s: %s; it will be tried again", addresses.without_login(link), error)
-                until = pace.after(now, pace.back_off(waiting.attempts + 1), error.not_before)
-                await self._database.write(_leave_unread, waiting, None, f"{error}; it will be tried again", until)
-                return "postponed"
-            reason = str(error)
-        try:
-            await self._publish(waiting, page, address, reason)
-        except BadInput as error:
-            log.warning("%s: %s", addresses.without_login(link), error)
-            retry = pace.next_look(waiting.attempts, datetime.now(UTC)) if str(error) in MAY_PASS else None
-            await self._database.write(_leave_unread, waiting, page, str(error), retry)
-            return "unreadable"
+            return await self._leave(waiting, page, error)
         await self._database.write(entries.finish, waiting)
         return "read"
+
+    async def _page(self, waiting: Waiting) -> tuple[Page, str]:
+        """With its last address. Raises only a failure that is worth waiting out; any other is the page's reason."""
+        link = waiting.entry.link
+        try:
+            if "link" in waiting.shared and await self._text_from_feed(waiting):
+                raise BadInput("its page holds other entries too")
+            async with self._host_turns[addresses.host(addresses.parse(link))]:
+                return await self._read(waiting)
+        except BadInput as error:
+            if isinstance(error, TryLater) and _has_time(waiting):
+                raise
+            return Page(reason=str(error)), link
 
     async def _read(self, waiting: Waiting) -> tuple[Page, str]:
         admit = partial(self._robots.admit, trusted=waiting.feed_url)
@@ -115,21 +112,34 @@ class PageFetcher:
             raise BadInput(LEADS_AWAY)
         return page, response.url
 
-    async def _feeds_text(self, waiting: Waiting) -> str | None:
+    async def _text_from_feed(self, waiting: Waiting) -> str | None:
         entry = waiting.entry
         return await self._parsers.call(full_story, entry.content, entry.title) if entry.content else None
 
-    async def _publish(self, waiting: Waiting, page: Page | None, address: str, reason: str | None) -> None:
+    async def _publish(self, waiting: Waiting, page: Page, address: str) -> None:
         """Returns once the stream has acknowledged it."""
-        body = page.body if page else None
-        if reason:
-            # A wall's address and metadata aren't the story's.
-            page, address, body = None, waiting.entry.link, await self._feeds_text(waiting)
+        body = await self._text_from_feed(waiting) if page.reason else page.body
         if not body:
-            raise BadInput(reason)
-        article = assemble(waiting, page, address, body, datetime.now(UTC))
-        if revision := await self._database.write(identify, article, waiting, page):
+            raise BadInput(page.reason)
+        # A wall's address and metadata aren't the story's.
+        story, address = (None, waiting.entry.link) if page.reason else (page, address)
+        article = assemble(waiting, story, address, body, datetime.now(UTC))
+        if revision := await self._database.write(identify, article, waiting, story):
             await asyncio.to_thread(self._stream.publish, ARTICLES, [messages.encode(revision)])
+
+    async def _leave(self, waiting: Waiting, page: Page | None, error: BadInput) -> str:
+        now, reason, outcome = datetime.now(UTC), str(error), "unreadable"
+        retry = pace.next_look(waiting.attempts, now) if reason in MAY_PASS else None
+        if isinstance(error, TryLater) and _has_time(waiting):
+            retry = pace.after(now, pace.back_off(waiting.attempts + 1), error.not_before)
+            reason, outcome = f"{reason}; it will be tried again", "postponed"
+        log.warning("%s: %s", addresses.without_login(waiting.entry.link), reason)
+        await self._database.write(_leave_unread, waiting, page, reason, retry)
+        return outcome
+
+
+def _has_time(waiting: Waiting) -> bool:
+    return not pace.gives_up_page(waiting.attempts, waiting.first_seen, datetime.now(UTC))
 
 
 def _still_to_read(connection: Connection, feed_id: int, link_key: str) -> Waiting | None:

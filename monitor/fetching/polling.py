@@ -10,11 +10,12 @@ from sqlalchemy import Connection
 from monitor.fetching import pace
 from monitor.fetching.feed_reader import FeedReader, NotAFeed, Reading
 from monitor.http.failures import TryLater
-from storage import entries, feeds
+from storage import feeds
 from storage.addresses import without_login
 from storage.async_database import AsyncDatabase
 from storage.errors import BadInput
 from storage.feeds import MAX_ADDRESS_BYTES, Feed, Poll
+from storage.fetching import entries
 from storage.records import Entry, Subscription, storable
 
 log = logging.getLogger(__name__)

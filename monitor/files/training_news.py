@@ -6,8 +6,8 @@ from pathlib import Path
 
 from consumers.detector.sentences import Document, split
 from monitor.files.archives import ArchiveRow, read_archive
-from storage.addresses import digest
 from storage.errors import BadInput
+from storage.hashing import digest
 from storage.records import whole_text
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from monitor.operation.pulse import Pulse
 from monitor.operation.status import Status, gather
+from monitor.pulse import Pulse
 from monitor.roles import USE_STREAM, Role
 from monitor.services import Services
 from storage.errors import Unavailable

@@ -11,8 +11,8 @@ import psutil
 from sqlalchemy import Connection
 
 from consumers import outages
-from consumers.loop import repeat
-from monitor.operation.pulse import Pulse
+from consumers.outages import repeat
+from monitor.pulse import Pulse
 from monitor.roles import USE_STREAM, Role
 from monitor.roles.thread import RoleThread
 from monitor.services import Services

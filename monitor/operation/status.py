@@ -8,12 +8,14 @@ from sqlalchemy import select
 
 from monitor.operation import presence
 from monitor.services import Services
-from storage import feeds, outbox, quarantine
+from storage import feeds
 from storage.addresses import without_login
+from storage.alerting import outbox
+from storage.alerting.outbox import Waiting
 from storage.errors import Unavailable
-from storage.outbox import Waiting
 from storage.processes import Process
 from storage.reports import health
+from storage.stream import quarantine
 from storage.stream.protocol import ARTICLES, SCORED
 from storage.tables.results import articles
 

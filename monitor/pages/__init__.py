@@ -1,4 +1,4 @@
-"""Pages: the HTTP client, extraction and article identity."""
+"""Extraction: from a page's bytes to its story. Nothing here reaches the network or the database."""
 
 import warnings
 

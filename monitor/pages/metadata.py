@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from html import unescape
+from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 from monitor.pages.paragraphs import tidy, words
 from monitor.text.dates import parse_date
 from monitor.text.opinion import is_opinion
+from monitor.text.plain import plain_line
 
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Review")
 _PUBLISHED = (
@@ -26,8 +27,6 @@ _AUTHOR = ("author", "article:author", "parsely-author", "sailthru.author", "dc.
 _KIND = ("article:type", "article.type", "article:content_type", "article-type", "article_type", "content_type")
 _TITLE_SEPARATOR = re.compile(r"( (?:[|\-–—·•»]|::) )")
 _OPINION_PREFIX = re.compile(r"(opinion|op-ed|editorial|commentary|comment|column|letters?) ?[:|]", re.I)
-_INLINE_TAG = re.compile(r"</?(?:b|i|em|strong|span|br|sub|sup|cite)\b[^<>]*>", re.I)
-_ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also read the `&not` of `R&D&notes`
 _MOST_HEADINGS = 50
 
 
@@ -38,7 +37,7 @@ class Metadata:
         self._tree = tree
         self._meta: dict[str, list[str]] = defaultdict(list)
         for tag in tree.iter("meta"):
-            if content := _plain(tag.get("content", "")):
+            if content := plain_line(tag.get("content", "")):
                 for name in {tag.get("property"), tag.get("name"), tag.get("itemprop")}:
                     self._meta[(name or "").lower()].append(content)
         things = list(_linked_things(tree))
@@ -47,16 +46,7 @@ class Metadata:
 
     def headline(self, hint: str) -> tuple[str, HtmlElement | None]:
         """The headline and its element. An h1 may be the site's name, so it has to agree with a declared title."""
-        declared = [*self._tags("og:title", "twitter:title"), *self._linked("headline")]
-        declared.append(_plain(self._tree.findtext(".//title") or ""))
-        titles = [self._without_site(title) for title in declared if title]
-        sites = self._tags("og:site_name")
-        headings = [
-            (text, element)
-            for tag in ("h1", "h2")
-            for element in self._tree.findall(f".//{tag}")[:_MOST_HEADINGS]
-            if (text := _heading_text(element)) and text not in sites
-        ]
+        titles, headings = self._titles, self._headings
         known = [set(words(title)) for title in (hint, *titles) if title]
         for text, element in headings:
             own = set(words(text))
@@ -121,6 +111,22 @@ class Metadata:
         body = self._article.get("articleBody")
         return body if isinstance(body, str) else ""
 
+    @cached_property
+    def _titles(self) -> list[str]:
+        declared = [*self._tags("og:title", "twitter:title"), *self._linked("headline")]
+        declared.append(plain_line(self._tree.findtext(".//title") or ""))
+        return [self._without_site(title) for title in declared if title]
+
+    @cached_property
+    def _headings(self) -> list[tuple[str, HtmlElement]]:
+        sites = self._tags("og:site_name")
+        return [
+            (text, element)
+            for tag in ("h1", "h2")
+            for element in self._tree.findall(f".//{tag}")[:_MOST_HEADINGS]
+            if (text := _heading_text(element)) and text not in sites
+        ]
+
     def _sections(self) -> list[str]:
         return [*self._tags(*_SECTION), *self._linked("articleSection")]
 
@@ -133,7 +139,7 @@ class Metadata:
         for value in _listed(self._article.get(key)):
             if isinstance(value, dict):
                 value = value.get("name") or self._by_id.get(str(value.get("@id")), {}).get("name")
-            if isinstance(value, str) and (text := _plain(value)):
+            if isinstance(value, str) and (text := plain_line(value)):
                 texts.append(text)
         return texts
 
@@ -152,16 +158,9 @@ class Metadata:
         return "".join(parts)
 
 
-def _plain(text: str) -> str:
-    """Publishing systems often escape twice, or leave emphasis tags in a field that should be plain."""
-    return tidy(
-        _INLINE_TAG.sub("", _ENTITY.sub(lambda entity: unescape(entity[0]), text)).encode(errors="ignore").decode()
-    )
-
-
 def _heading_text(heading: HtmlElement) -> str:
     parts = heading.xpath(".//text()[not(ancestor::style or ancestor::script or ancestor::svg)] | .//br")
-    return _plain("".join(part if isinstance(part, str) else " " for part in parts))
+    return plain_line("".join(part if isinstance(part, str) else " " for part in parts))
 
 
 def _links_home(heading: HtmlElement) -> bool:

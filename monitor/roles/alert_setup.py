@@ -13,7 +13,7 @@ from consumers.alerting.rules import Rule
 from monitor.settings import Settings
 from storage import feeds
 from storage.errors import BadInput
-from storage.reports import known
+from storage.reports import choices
 
 if TYPE_CHECKING:
     from consumers.alerting.targets import Target
@@ -48,7 +48,7 @@ def check_rules(connection: Connection, rules: Sequence[Rule]) -> None:
     in_force.check(connection, rules)
     for rule in rules:
         if rule.outlet:
-            outlets = [*known.outlets(connection), *(feed.outlet or "" for feed in feeds.every(connection))]
+            outlets = [*choices.outlets(connection), *(feed.outlet or "" for feed in feeds.every(connection))]
             _point_out(rule, "outlet", rule.outlet, outlets)
         _point_out(rule, "group", rule.group, list(feeds.groups(connection).values()))
 

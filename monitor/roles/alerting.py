@@ -6,11 +6,11 @@ from functools import partial
 from threading import Event
 
 from consumers.alerting.watching import Watcher
-from consumers.loop import repeat
+from consumers.outages import repeat
 from monitor.roles.alert_setup import check_rules, targets_by_rule
 from monitor.roles.thread import Loop
 from monitor.services import Services
-from storage import alerts, outbox, routing
+from storage.alerting import alerts, outbox, routing
 
 log = logging.getLogger(__name__)
 

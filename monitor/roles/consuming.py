@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import partial
 from threading import Event
@@ -12,12 +12,15 @@ from typing import Any, Generic, TypeVar
 
 from consumers.handling import Handler
 from consumers.loop import Consumer
-from consumers.rewriting import Rewording
+from consumers.rewriting import RewriteHandler
 from consumers.scoring import Scorer
+from monitor.roles import Role
 from monitor.roles.thread import RoleThread
 from monitor.services import Services
 from monitor.settings import Settings
+from storage.progress import Progress
 from storage.stream import embedded
+from storage.stream.protocol import ARTICLES
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +31,8 @@ def scorer(services: Services) -> Scorer:
     return Scorer(services.database, services.stream, services.settings.model, services.settings.rules())
 
 
-def rewording(services: Services) -> Rewording:
-    return Rewording(services.database, services.settings.rewriter)
+def rewrite_handler(services: Services) -> RewriteHandler:
+    return RewriteHandler(services.database, services.settings.rewriter)
 
 
 class ConsumerThread(RoleThread, Generic[Kind]):
@@ -47,18 +50,18 @@ class ConsumerThread(RoleThread, Generic[Kind]):
             os._exit(1)
         super().check()
 
-    def catch_up(self, progress: Callable[[int, int], None]) -> None:
+    def catch_up(self, work: str, progress: Progress) -> None:
         """Returns once all that is on the stream now has been handled, here or by another process."""
         mark = self._stream.mark(self.handler.topic)
         total = left = self._stream.backlog(self.handler.topic, mark)
         while left:
-            progress(total - left, total)
+            progress(work, total - left, total)
             time.sleep(0.1 if left < 500 else 1)
             self.check()
             left = self._stream.backlog(self.handler.topic, mark)
 
     def _run(self, stop: Event) -> None:
-        if isinstance(self.handler, Rewording):
+        if self.handler.topic != ARTICLES:
             _give_way()
         self._consumer.run(stop)
 
@@ -72,3 +75,22 @@ def _give_way() -> None:
     """To the scorer. Linux gives each thread a priority, which those that it starts inherit."""
     if os.uname().sysname == "Linux":
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+
+
+def start_consumers(
+    services: Services, roles: Collection[Role], running: ExitStack, *, through_outages: bool
+) -> dict[Role, ConsumerThread[Any]]:
+    """Started, and known to the pulse. The scorer works while the rewriter loads."""
+    pulse, started = services.pulse, dict[Role, ConsumerThread[Any]]()
+    if Role.score in roles:
+        started[Role.score] = running.enter_context(ConsumerThread(services, scorer, through_outages=through_outages))
+        scoring: Scorer = started[Role.score].handler
+        pulse.scored = lambda: scoring.scored
+        pulse.detector = lambda: (scoring.detector.name, scoring.detector.backend.device)
+    if Role.rewrite in roles:
+        started[Role.rewrite] = running.enter_context(
+            ConsumerThread(services, rewrite_handler, through_outages=through_outages)
+        )
+        rewriting: RewriteHandler = started[Role.rewrite].handler
+        pulse.rewritten = lambda: rewriting.rewritten
+    return started

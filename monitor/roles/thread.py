@@ -1,13 +1,15 @@
 """A loop that runs in the background for as long as its `with` block."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from threading import Event
-from typing import Self
+from typing import Self, TypeVar
 
 from consumers import outages
 
+Result = TypeVar("Result")
 Loop = Callable[[Event], None]  # it returns soon after the event is set
 
 
@@ -34,3 +36,16 @@ class RoleThread:
         """Raises what ended the thread, so that a process never runs on without one of its roles."""
         if self._work.done():
             self._work.result()
+
+
+async def while_alive(
+    work: Coroutine[None, None, Result], threads: Collection[RoleThread], each_time: Callable[[], None], seconds: float
+) -> Result:
+    """Does `work`, unless one of the threads dies first."""
+    async with asyncio.TaskGroup() as group:
+        task = group.create_task(work)
+        while not (await asyncio.wait([task], timeout=seconds))[0]:
+            for thread in threads:
+                thread.check()
+            each_time()
+    return task.result()

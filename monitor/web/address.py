@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from storage.errors import BadInput
+from storage.errors import BadInput, cause_of
 from storage.reports.filters import Day, Filters
 from storage.reports.periods import Period
 
@@ -35,7 +35,7 @@ class Address:
             choices = Choices.model_validate({name: value for name, value in pairs if name in own and value})
         except ValidationError as error:
             first = error.errors()[0]
-            raise BadInput(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+            raise BadInput(f"{first['loc'][0]}: {cause_of(first)}") from None
         return cls(path, Filters.parse(pair for pair in pairs if pair[0] not in own), choices)
 
     def to(self, path: str, **changes: Any) -> str:

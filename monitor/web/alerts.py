@@ -8,14 +8,14 @@ from fastapi.responses import HTMLResponse, Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from consumers.alerting.text import inert_link, one_line
+from consumers.alerting.escaping import inert_link, one_line
 from monitor.web.dependencies import Here, Snapshot
 from monitor.web.techniques import describe
 from monitor.web.templating import fill
-from storage import alerts, outbox
+from storage.alerting import alerts, outbox
 from storage.errors import BadInput
 from storage.records import Record
-from storage.reports.pages import MAX_PAGE, Page
+from storage.reports.paging import MAX_PAGE, Page
 
 router = APIRouter(include_in_schema=False)
 

@@ -10,11 +10,11 @@ from monitor.web.differences import differences
 from monitor.web.schemas import Paged
 from storage.errors import BadInput
 from storage.records import Record
-from storage.reports import marks, pages, rows
+from storage.reports import exporting, marks, paging
 from storage.reports.comparison import Comparison
 from storage.reports.filters import NAMES, Filters
 from storage.reports.rates import rates
-from storage.review.corrected import CorrectedRate, Corrector
+from storage.review.corrector import CorrectedRate, Corrector
 
 
 async def _refuse_repeats(request: Request) -> None:
@@ -36,7 +36,7 @@ def report(request: Request, query: Annotated[schemas.ReportQuery, Query()], con
     found = rates(connection, query.filters(), query.every)
     start = (query.page - 1) * query.size
     shown = Corrector(connection, query.filters()).rows(found[start : start + query.size], query.every)
-    return _paged(request, pages.Page(list(map(vars, shown)), len(found), query.page, query.size))
+    return _paged(request, paging.Page(list(map(vars, shown)), len(found), query.page, query.size))
 
 
 @router.get("/compare")
@@ -58,7 +58,7 @@ def articles(request: Request, query: Annotated[schemas.ArticlesQuery, Query()],
     """The articles behind a report, with their counts."""
     return _paged(
         request,
-        pages.articles(
+        paging.articles(
             connection, query.filters(), query.page, query.size, order=query.order, scored=not query.unscored
         ),
     )
@@ -71,7 +71,7 @@ def article(
     zone: Annotated[str, Query(description=Filters.model_fields["zone"].description)] = "UTC",
 ) -> Record:
     """A whole article, with its text and every sentence."""
-    if record := rows.one(connection, id, Filters.parse([("zone", zone)]).zone):
+    if record := exporting.one(connection, id, Filters.parse([("zone", zone)]).zone):
         return record
     raise HTTPException(404, "there is no such article")
 
@@ -81,7 +81,7 @@ def sentences(request: Request, query: Annotated[schemas.SentencesQuery, Query()
     """The flagged sentences behind a report, newest first."""
     return _paged(
         request,
-        pages.sentences(
+        paging.sentences(
             connection, query.filters(), query.page, query.size, flagged=not query.all, phrase=query.phrase
         ),
     )
@@ -90,7 +90,7 @@ def sentences(request: Request, query: Annotated[schemas.SentencesQuery, Query()
 @router.get("/search", response_model=Paged[schemas.ListedArticle])
 def search(request: Request, query: Annotated[schemas.SearchQuery, Query()], connection: Snapshot) -> Any:
     """The scored articles that have all the words, newest first."""
-    return _paged(request, pages.articles(connection, query.filters(), query.page, query.size))
+    return _paged(request, paging.articles(connection, query.filters(), query.page, query.size))
 
 
 @router.post("/score", response_model=schemas.Article)
@@ -99,7 +99,7 @@ async def score(body: schemas.Pasted, pasted: Pasted) -> Record:
     return await pasted.score(body.text)
 
 
-def _paged(request: Request, page: pages.Page) -> dict[str, Any]:
+def _paged(request: Request, page: paging.Page) -> dict[str, Any]:
     following = request.url.include_query_params(page=page.page + 1)
     more = page.page * page.size < page.total
     onward = f"{following.path}?{following.query}" if more else None

@@ -17,7 +17,7 @@ from monitor.web import alerts, api, downloads, health, pages, review
 from monitor.web.access import Access
 from monitor.web.pasted import MAX_CHARACTERS, PastedScorer
 from monitor.web.templating import fill
-from storage.errors import BadInput, SpinmeterError
+from storage.errors import BadInput, SpinmeterError, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ async def _failed(request: Request, error: Exception) -> Response:
         status, problem, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, problem = 422, f"{first['loc'][-1]}: {first['msg'].removeprefix('Value error, ')}"
+        status, problem = 422, f"{first['loc'][-1]}: {cause_of(first)}"
     elif isinstance(error, BadInput):
         status, problem = 422, str(error)
     else:

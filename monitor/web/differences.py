@@ -29,10 +29,9 @@ def differences(connection: Connection, filters: Filters, split: date | None) ->
         raise BadInput(f"choose at most {MOST_OUTLETS} outlets")
     if split and not (filters.since or date.min) < split <= (filters.until or date.max):
         raise BadInput("the day that divides the two periods must lie after the first day, and not after the last")
-    return [
-        Difference(first, second, compare(connection, filters.but(**first[1]), filters.but(**second[1])))
-        for first, second in _pairs(list(dict.fromkeys(filters.outlet)), split)
-    ]
+    pairs = list(_pairs(list(dict.fromkeys(filters.outlet)), split))
+    results = compare(connection, ((filters.but(**first[1]), filters.but(**second[1])) for first, second in pairs))
+    return [Difference(*pair, result) for pair, result in zip(pairs, results, strict=True)]
 
 
 def _pairs(outlets: list[str], split: date | None) -> Iterator[tuple[Side, Side]]:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from monitor.web import trends
 from monitor.web.address import Choices, Nowhere
-from monitor.web.downloads import as_csv
+from monitor.web.csv_response import as_csv
 from monitor.web.model_figures import measured
 from monitor.web.templating import fill
 from storage import scores
@@ -20,7 +20,7 @@ from storage.reports import marks
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
 from storage.reports.rates import pooled, rates
-from storage.review.corrected import Corrector
+from storage.review.corrector import Corrector
 
 
 def render(connection: Connection, filters: Filters, every: Period | None) -> str:

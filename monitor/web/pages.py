@@ -4,23 +4,21 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Request
 from fastapi.responses import HTMLResponse
-from sqlalchemy import Connection
 
 from monitor.services import Services
 from monitor.web import trends
-from monitor.web.address import Address
 from monitor.web.dependencies import Here, Pasted, Reviewer, Snapshot
 from monitor.web.differences import MOST_OUTLETS, differences
 from monitor.web.model_figures import measured
 from monitor.web.pasted import MAX_CHARACTERS
+from monitor.web.rendering import filtered_page, page
 from monitor.web.templating import fill
-from storage import feeds, scores
-from storage.addresses import without_login
+from storage import scores
 from storage.errors import BadInput
-from storage.reports import health, known, marks, pages, rows
+from storage.reports import exporting, health, marks, paging
 from storage.reports.rates import pooled, rates
 from storage.review import disputes
-from storage.review.corrected import Corrector
+from storage.review.corrector import Corrector
 from storage.stream.protocol import ARTICLES
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
@@ -60,7 +58,7 @@ def outlet(address: Here, connection: Snapshot) -> str:
         corrected_periods=corrector.rows(trend.rows, trend.every),
         techniques=marks.techniques(connection, filters),
         phrases=marks.phrases(connection, filters, TOP_ROWS),
-        top=pages.articles(connection, filters, size=TOP_ROWS, order="flagged"),
+        top=paging.articles(connection, filters, size=TOP_ROWS, order="flagged"),
     )
 
 
@@ -81,7 +79,7 @@ def compare(address: Here, connection: Snapshot) -> str:
 @router.get("/sentences")
 def sentences(address: Here, connection: Snapshot) -> str:
     choices = address.choices
-    found = pages.sentences(
+    found = paging.sentences(
         connection, address.filters, choices.page, flagged=choices.show != "all", phrase=choices.phrase
     )
     return filtered_page("sentences", address, connection, found=found, total=pooled(connection, address.filters))
@@ -90,7 +88,7 @@ def sentences(address: Here, connection: Snapshot) -> str:
 @router.get("/articles")
 def articles(address: Here, connection: Snapshot) -> str:
     choices = address.choices
-    found = pages.articles(
+    found = paging.articles(
         connection, address.filters, choices.page, order=choices.order or "newest", scored=choices.show != "unscored"
     )
     return filtered_page("articles", address, connection, found=found)
@@ -98,7 +96,7 @@ def articles(address: Here, connection: Snapshot) -> str:
 
 @router.get("/article")
 def article(address: Here, connection: Snapshot, reviewer: Reviewer) -> str:
-    record = rows.one(connection, address.choices.id or "", address.filters.zone)
+    record = exporting.one(connection, address.choices.id or "", address.filters.zone)
     if record is None:
         raise HTTPException(404, "there is no such article")
     flags = disputes.flags(record)
@@ -138,21 +136,6 @@ async def score(address: Here, pasted: Pasted, text: Annotated[str, Form()] = ""
         problem, status = error.detail, error.status_code
     values = {"text": text, "record": record, "problem": problem, "limit": MAX_CHARACTERS}
     return HTMLResponse(fill("score", address=address, model=record and record["model"], **values), status)
-
-
-def page(template: str, address: Address, connection: Connection, **values: Any) -> str:
-    model = scores.in_force(connection)
-    return fill(template, address=address, model=model and model.name, **values)
-
-
-def filtered_page(template: str, address: Address, connection: Connection, **values: Any) -> str:
-    options = {
-        "outlet": known.outlets(connection),
-        "group": known.groups(connection),
-        "feed": [without_login(feed.url) for feed in feeds.every(connection)],
-        "section": known.sections(connection),
-    }
-    return page(template, address, connection, options=options, **values)
 
 
 def _backlog(services: Services) -> int:

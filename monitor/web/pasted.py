@@ -5,13 +5,12 @@ from fastapi import HTTPException
 
 from consumers.detector import models
 from consumers.detector.detector import Detector
-from consumers.detector.language import require_english
-from consumers.detector.sentences import split
 from consumers.scoring import Scorer
+from monitor.scoring import Text, records
 from monitor.services import Services
 from storage import scores
 from storage.errors import BadInput, SpinmeterError
-from storage.records import Record, record, storable
+from storage.records import Record, storable
 
 MAX_CHARACTERS = 100_000
 MAX_WAITING = 8
@@ -44,11 +43,8 @@ class PastedScorer:
             self._in_hand -= 1
 
     def _score(self, text: str) -> Record:
-        document = split(text)
-        require_english(text)
-        detector = self._detector()
-        [sentences] = detector.score([document])
-        return record("pasted", text[slice(*document.sentences[0])], detector.name, text, sentences)
+        read = Text.of("pasted", text)
+        return next(records(self._detector(), [read]))
 
     def _detector(self) -> Detector:
         with self._services.database.read() as connection:

@@ -6,16 +6,16 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 
+from monitor.web.csv_response import csv_file
 from monitor.web.dependencies import REVIEWER_COOKIE, Here, Reviewer, Snapshot, Store
-from monitor.web.downloads import csv_file
-from monitor.web.pages import filtered_page, page
+from monitor.web.rendering import filtered_page, page
 from monitor.web.templating import fill
 from storage.errors import BadInput
 from storage.records import storable
 from storage.reports.rates import pooled
 from storage.review import agreement, answers, disputes, drawing, samples, turns
-from storage.review.choosing import MAX_SIZE, USUAL_SIZE
-from storage.review.corrected import Corrector
+from storage.review.corrector import Corrector
+from storage.review.lottery import MAX_SIZE, USUAL_SIZE
 
 router = APIRouter(prefix="/review", include_in_schema=False, default_response_class=HTMLResponse)
 

@@ -5,7 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, Field, model_validator
 
 from storage.reports.filters import NAMES, Day, Filters, Name, Words
-from storage.reports.pages import MAX_PAGE, MAX_SIZE
+from storage.reports.paging import MAX_PAGE, MAX_SIZE
 from storage.reports.periods import Period
 
 Item = TypeVar("Item")

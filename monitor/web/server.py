@@ -4,13 +4,15 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from ipaddress import ip_address
+from threading import Event
 
 import uvicorn
 from yarl import URL
 
+from monitor.roles.thread import RoleThread
 from monitor.services import Services
 from monitor.web.access import require_token_if_exposed
 from monitor.web.app import create_app
@@ -22,7 +24,7 @@ log = logging.getLogger(__name__)
 USUAL_PORT = 8642
 
 
-class SiteThread:
+class SiteThread(RoleThread):
     def __init__(self, services: Services, listener: socket.socket) -> None:
         host, port = listener.getsockname()[:2]
         self.url = str(
@@ -39,18 +41,19 @@ class SiteThread:
             timeout_graceful_shutdown=2,
         )
         self._server = uvicorn.Server(config)
-        thread = ThreadPoolExecutor(1, "site")
-        self._work = thread.submit(self._server.run, [listener])
-        thread.shutdown(wait=False)
+        super().__init__("site", partial(self._serve, listener))
 
-    def check(self) -> None:
-        """Raises if the thread has ended, so that a process never looks healthy without its site."""
-        if self._work.done():
-            raise SpinmeterError(f"the site stopped: {self._work.exception() or 'its server ended'}")
-
-    def close(self) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._server.should_exit = True
-        wait([self._work])
+        super().__exit__(failure)
+
+    def _serve(self, listener: socket.socket, _: Event) -> None:
+        try:
+            self._server.run([listener])
+        except BaseException as error:  # uvicorn exits where it can't start
+            raise SpinmeterError(f"the site stopped: {error}") from error
+        if not self._server.should_exit:
+            raise SpinmeterError("the site stopped: its server ended")
 
 
 @contextmanager
@@ -73,7 +76,7 @@ def open_site(services: Services, *, alone: bool = True) -> Iterator[SiteThread 
     if listener is None:
         yield None
         return
-    with listener, closing(SiteThread(services, listener)) as site:
+    with listener, SiteThread(services, listener) as site:
         log.info("the site is at %s", site.url)
         yield site
 

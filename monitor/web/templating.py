@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from monitor.cli.terminal import counted
+from monitor.text.plurals import counted
 from monitor.web import chart_period, marking, techniques, trends
 from storage import addresses
 from storage.errors import BadInput

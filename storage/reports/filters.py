@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from storage.errors import BadInput
+from storage.errors import BadInput, cause_of
 from storage.records import storable
 from storage.words import terms
 
@@ -106,8 +106,8 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
             return cls(**given)
         except ValidationError as error:
             first = error.errors()[0]
-            cause = "there is no such filter" if first["type"] == "extra_forbidden" else first["msg"]
-            raise BadInput(": ".join([*map(str, first["loc"][:1]), cause.removeprefix("Value error, ")])) from None
+            cause = cause_of(first, "there is no such filter")
+            raise BadInput(": ".join([*map(str, first["loc"][:1]), cause])) from None
 
 
 NAMES = tuple(Filters.model_fields)

@@ -28,6 +28,7 @@ from sqlalchemy import (
     values,
 )
 
+from storage.batches import batched
 from storage.reports import periods
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
@@ -79,18 +80,14 @@ def _queries(connection: Connection, filters: Filters, every: Period | None) -> 
     if is_kept:
         for grain in _grains(every):
             whole, stretches = _rounded(stretches, grain)
-            yield from (_of_sums(connection, selection, grain, batch) for batch in _batches(whole))
+            yield from (_of_sums(connection, selection, grain, batch) for batch in batched(whole, _AT_A_TIME))
         # What is left can lie outside the chosen days, to be taken away.
         selection = Selection(connection, filters.but(since=None, until=None))
-    yield from (_of_articles(selection, stretches=batch) for batch in _batches(stretches))
+    yield from (_of_articles(selection, stretches=batch) for batch in batched(stretches, _AT_A_TIME))
 
 
 def _grains(every: Period | None) -> tuple[int, ...]:
     return (DAY, QUARTER_HOUR) if every in ("day", "week") else (MONTH, DAY, QUARTER_HOUR)
-
-
-def _batches(stretches: Sequence[Stretch]) -> list[Sequence[Stretch]]:
-    return [stretches[at : at + _AT_A_TIME] for at in range(0, len(stretches), _AT_A_TIME)]
 
 
 def _stretches(connection: Connection, filters: Filters, every: Period | None) -> list[Stretch]:

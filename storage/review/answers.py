@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, insert, select, update
 
+from storage.batches import batched
 from storage.errors import BadInput
 from storage.records import MAX_NAME, storable
 from storage.tables.reviewing import answers, questions, strata
@@ -46,8 +47,8 @@ def give(connection: Connection, reviewer: str, labels: Mapping[str, bool | None
     """By the sentences' ids. Call it in a transaction that is `alone`."""
     ids = list(labels)
     before: dict[str, bool | None] = {}
-    for at in range(0, len(ids), _AT_A_TIME):
-        own = answers.c.reviewer == reviewer, answers.c.question_id.in_(ids[at : at + _AT_A_TIME])
+    for some in batched(ids, _AT_A_TIME):
+        own = answers.c.reviewer == reviewer, answers.c.question_id.in_(some)
         before |= {row.question_id: row.label for row in connection.execute(select(answers).where(holds, *own))}
     # A second skip is stored, since it sends the sentence to the back again.
     fresh = [id for id in ids if labels[id] is None or before.get(id) != labels[id]]

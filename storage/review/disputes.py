@@ -5,14 +5,14 @@ from sqlalchemy import Connection, select
 from storage.database import upsert
 from storage.errors import BadInput
 from storage.records import Record
-from storage.reports import rows
+from storage.reports import exporting
 from storage.review import answers, texts
 from storage.tables import reviewing
 
 
 def toggle(connection: Connection, reviewer: str, article_id: str, question_id: str) -> int:
     """Disputes the flag, or takes that back. Gives its position. Call it in a transaction that is `alone`."""
-    record = rows.one(connection, article_id)
+    record = exporting.one(connection, article_id)
     position_of = {id: position for position, id in flags(record).items()} if record else {}
     if question_id not in position_of:
         raise BadInput("the article or its flags have changed since the page was loaded: load it again")

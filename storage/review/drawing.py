@@ -11,8 +11,8 @@ from storage.errors import BadInput
 from storage.reports.filters import Filters
 from storage.reports.selection import Selection, has_score
 from storage.review import texts
-from storage.review.choosing import MAX_SIZE, Frame, choose
 from storage.review.correction import ONE_TECHNIQUE
+from storage.review.lottery import MAX_SIZE, Frame, choose
 from storage.tables.results import articles
 from storage.tables.reviewing import frames, questions, samples, strata
 

@@ -6,9 +6,10 @@ from hashlib import sha256
 
 from sqlalchemy import Connection
 
+from storage.batches import batched
 from storage.database import upsert
 from storage.records import Record
-from storage.reports import rows
+from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.selection import Selection
 from storage.tables.reviewing import texts
@@ -29,9 +30,8 @@ def id_of(record: Record) -> str:
 def keep(connection: Connection, article_ids: Sequence[str]) -> Iterator[tuple[str, Record]]:
     """Gives each one's id among the kept texts, and its record."""
     everything = Selection(connection, Filters())
-    for at in range(0, len(article_ids), rows.AT_A_TIME):
-        batch = rows.records(connection, everything, article_ids[at : at + rows.AT_A_TIME])
-        records = {id_of(record): record for record in batch}
+    for ids in batched(article_ids, exporting.AT_A_TIME):
+        records = {id_of(record): record for record in exporting.records(connection, everything, ids)}
         kept = [
             {"id": text_id, "article_id": record["id"], "title": record["title"], "sentences": _sentences(record)}
             for text_id, record in records.items()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from consumers.detector.quotes import Range, covered, merge
+from consumers.detector.ranges import Range, covered, merge
 from consumers.detector.sentences import Document, split
 from consumers.detector.training.examples import Example
 from storage.errors import BadInput

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from consumers.detector.sentences import Document
-from storage.addresses import digest
+from storage.hashing import digest
 
 
 def excerpts(documents: Sequence[Document], count: int | None, sentences: int | None) -> list[Document]:

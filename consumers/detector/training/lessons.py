@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
 from random import Random
 
 import numpy as np
@@ -13,7 +12,7 @@ from consumers.detector.card import SENTENCE
 from consumers.detector.training.examples import Example, Targets
 from consumers.detector.training.recipe import Recipe
 from consumers.detector.windows import Packer, Window, pad
-from consumers.training.loop import Batch, Course, by_length
+from consumers.training.loop import Batch, Course, in_like_steps
 
 ARTICLES = 300
 
@@ -25,7 +24,7 @@ class _Input:
     taught: NDArray[np.bool_]  # for each token, whether it has targets
 
 
-class Lessons(Course):
+class Lessons(Course[Example]):
     def __init__(
         self,
         recipe: Recipe,
@@ -35,32 +34,24 @@ class Lessons(Course):
         gold: Sequence[Example] = (),
     ) -> None:
         """Epochs go over `examples`. `contrasts` and `gold` are drawn in as the recipe says."""
-        self._recipe, self._packer = recipe, packer
-        self._examples, self._contrasts, self._gold = examples, contrasts, gold
-        self.examples = len(examples)
-        self._in_epoch = ceil(len(examples) / ARTICLES)
-
-    def __len__(self) -> int:
-        return ceil(self._recipe.epochs * self._in_epoch)
+        super().__init__(recipe, examples, ARTICLES)
+        self._recipe, self._packer, self._contrasts, self._gold = recipe, packer, contrasts, gold
 
     def __getitem__(self, number: int) -> Batch | None:
-        recipe, (epoch, part) = self._recipe, divmod(number, self._in_epoch)
-        order = Random(f"{recipe.seed} epoch {epoch}").sample(self._examples, len(self._examples))
-        chosen = order[part :: self._in_epoch]
-        random = Random(f"{recipe.seed} lesson {number}")
+        recipe, (chosen, random) = self._recipe, self._drawn(number)
         if self._gold:
             chosen += random.sample(self._gold, min(len(self._gold), round(recipe.gold * len(chosen))))
         inputs = [one for example in chosen for one in self._inputs(example, random)]
         if recipe.negatives:
             inputs = _undersampled(inputs, recipe.negatives, random)
         if recipe.contrastive:
-            contrasts = self._contrasts[part :: self._in_epoch]
+            contrasts = self._contrasts[number % self._in_epoch :: self._in_epoch]
             rewritten = [one for example in contrasts for one in self._inputs(example, random)]
             inputs += random.sample(rewritten, round(recipe.contrastive * len(rewritten)))
         random.shuffle(inputs)
-        inputs = inputs[: ceil(len(inputs) * min(1.0, recipe.epochs * self._in_epoch - number))]
+        inputs = self._cut(inputs, number)
         if recipe.input == "windows":
-            inputs = by_length(inputs, lambda one: len(one.window.ids), recipe.batch, random)
+            inputs = in_like_steps(inputs, lambda one: len(one.window.ids), recipe.batch, random)
         return _batch(inputs) if inputs else None
 
     def _inputs(self, example: Example, random: Random) -> Iterator[_Input]:
@@ -75,7 +66,7 @@ class Lessons(Course):
 
     def _retitled(self, example: Example, random: Random) -> Example:
         """Often a loaded one, since those are rare and pull hardest."""
-        drawn = random.choices(self._examples, k=random.choice((1, 20)))
+        drawn = random.choices(self.examples, k=random.choice((1, 20)))
         other = max(drawn, key=lambda one: np.nan_to_num(one.verdicts[0])).document
         return example.retitled(other.plain[slice(*other.sentences[0])])
 

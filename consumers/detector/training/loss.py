@@ -2,8 +2,8 @@
 
 import torch
 
+from consumers.batching import by_length
 from consumers.detector.network import Network
-from consumers.devices import by_length
 from consumers.training.loop import Batch
 
 CPU_TOKENS = 768  # at once

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from consumers.detector.quotes import Range, covered, merge
+from consumers.detector.ranges import Range, covered, merge
 
 Numbers = NDArray[np.float64]
 Truths = NDArray[np.bool_]

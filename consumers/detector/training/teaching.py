@@ -12,7 +12,7 @@ from consumers.detector.decoding import evidence, sentence_probabilities, sigmoi
 from consumers.detector.detector import Detector
 from consumers.detector.sentences import Document
 from consumers.detector.training.examples import Example, Targets
-from storage.addresses import digest
+from storage.hashing import digest
 from storage.progress import Progress
 
 ARTICLES_IN_FILE = 128

@@ -8,7 +8,7 @@ import numpy as np
 from consumers.detector.card import FIRST_TECHNIQUE, SPAN, Card
 from consumers.detector.decoding import evidence, runs, sigmoid
 from consumers.detector.detector import Detector
-from consumers.detector.quotes import Range
+from consumers.detector.ranges import Range
 from consumers.detector.training.corpus import Labelled
 from consumers.detector.training.measures import Numbers, Truths, overlap
 from consumers.detector.windows import Tokens

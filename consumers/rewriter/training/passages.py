@@ -6,7 +6,8 @@ from pathlib import Path
 from random import Random
 
 from consumers.detector.names import Names
-from consumers.detector.quotes import covered, merge, straighten
+from consumers.detector.quotes import straighten
+from consumers.detector.ranges import covered, merge
 from consumers.detector.training.corpus import Passage
 from consumers.rewriter import guards
 from consumers.rewriter.tasks import Gap

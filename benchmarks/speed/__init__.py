@@ -1,0 +1,1 @@
+"""The table of speeds. Each row is a ratio within one run."""

@@ -1,0 +1,1 @@
+"""Alerts, their way out, and the histories that the rules read."""

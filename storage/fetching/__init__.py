@@ -1,0 +1,1 @@
+"""What the fetch role remembers."""

@@ -1,0 +1,104 @@
+"""The articles and the sentences behind a figure, a page at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Select, exists, func, select
+
+from storage import exported
+from storage.batches import batched
+from storage.errors import BadInput
+from storage.records import Record, storable
+from storage.reports import exporting
+from storage.reports.filters import Filters
+from storage.reports.selection import Selection, has_score, marked_words, span_of_sentence
+from storage.tables import results
+
+Order = Literal["newest", "flagged"]
+MAX_SIZE = 500
+MAX_PAGE = 10**9
+_NEWEST = (results.articles.c.published.desc().nulls_last(), results.articles.c.id)
+_IN_ORDER = (*_NEWEST, results.sentences.c.position)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    items: list[Record]
+    total: int  # on all pages
+    page: int  # from 1
+    size: int
+
+
+def articles(
+    connection: Connection,
+    filters: Filters,
+    page: int = 1,
+    size: int = 50,
+    *,
+    order: Order = "newest",
+    scored: bool = True,
+) -> Page:
+    """As `export` has them, but without `text`, and with `sentences` and `flagged` as counts.
+
+    The order `flagged` gives the top articles. It goes by the count, since a rate would favour the shortest.
+    """
+    selection = Selection(connection, filters)
+    sentences, flagged, *_ = selection.counts()
+    keys = (flagged.desc(), sentences, *_NEWEST) if order == "flagged" else _NEWEST
+    chosen = selection.articles(results.articles.c.id).where(has_score if scored else ~has_score)
+    found, total = _page(connection, chosen, keys, page, size)
+    items = [
+        exported.with_counts(record) for record in exporting.records(connection, selection, [id for (id,) in found])
+    ]
+    return Page([{name: item[name] for name in item if name != "text"} for item in items], total, page, size)
+
+
+def sentences(
+    connection: Connection,
+    filters: Filters,
+    page: int = 1,
+    size: int = 50,
+    *,
+    flagged: bool = True,
+    phrase: str | None = None,
+) -> Page:
+    """As `export sentences` has them, newest first: the flagged ones or all, or those with a marked phrase."""
+    selection = Selection(connection, filters)
+    found, total = _page(connection, _places(selection, flagged, phrase), _IN_ORDER, page, size)
+    return Page(_sentence_rows(connection, selection, found), total, page, size)
+
+
+def with_phrase(connection: Connection, filters: Filters, phrase: str) -> Iterator[Record]:
+    """All the pages of `sentences` with that phrase."""
+    selection = Selection(connection, filters)
+    places = connection.execute(_places(selection, True, phrase).order_by(*_IN_ORDER)).all()
+    for some in batched(places, MAX_SIZE):
+        yield from _sentence_rows(connection, selection, some)
+
+
+def _places(selection: Selection, flagged: bool, phrase: str | None) -> Select[Any]:
+    chosen = selection.sentences(results.articles.c.id, results.sentences.c.position)
+    if flagged:
+        chosen = chosen.where(selection.flagged)
+    if phrase:
+        marked = exists().where(span_of_sentence, func.lower(marked_words) == func.lower(storable(phrase)))
+        if selection.technique:
+            marked = marked.where(results.spans.c.technique == selection.technique)
+        chosen = chosen.where(marked)
+    return chosen
+
+
+def _sentence_rows(connection: Connection, selection: Selection, places: Sequence[Sequence[Any]]) -> list[Record]:
+    records = exporting.records(connection, selection, list({id for id, _ in places}))
+    by_place = {(row["article_id"], row["position"]): row for row in exported.all_sentence_rows(records)}
+    return [by_place[id, position] for id, position in places]
+
+
+def _page(
+    connection: Connection, chosen: Select[Any], keys: tuple[Any, ...], page: int, size: int
+) -> tuple[list[tuple[Any, ...]], int]:
+    if not (1 <= page <= MAX_PAGE and 1 <= size <= MAX_SIZE):
+        raise BadInput(f"pages count from 1, and hold 1 to {MAX_SIZE} rows")
+    found = connection.execute(chosen.order_by(*keys).offset((page - 1) * size).limit(size))
+    return list(map(tuple, found)), connection.scalar(select(func.count()).select_from(chosen.subquery())) or 0

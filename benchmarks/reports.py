@@ -53,7 +53,7 @@ FILLING = """
     INSERT INTO sentences
     SELECT id, n, greatest(0, 41 * n - 29), CASE n WHEN 0 THEN 10 ELSE 41 * n + 11 END, 0.5, n < flagged, false
     FROM scores, generate_series(0, 4) AS n ORDER BY id, n;
-    INSERT INTO spans SELECT id, 0, 2, 10, 'Doubt', 0.5 FROM scores WHERE flagged > 0;
+    INSERT INTO spans SELECT id, 0, 2, 10, 'Doubt', 0.5, 'headline' FROM scores WHERE flagged > 0;
 """
 
 

@@ -30,10 +30,10 @@ PAGES = (
     *(f"/outlet?{ONE}", f"/outlet?{ONE}&{MONTH}", "/outlet?outlet=Outlet+20", f"/compare?{ONE}&{TWO}"),
     *("/articles", "/articles?order=flagged", "/articles?show=unscored", "/articles?search=senate", "/article?id={id}"),
     *("/sentences", f"/sentences?{ONE}", f"/sentences?{ONE}&phrase=disaster", "/sentences?technique=Doubt"),
-    *("/feeds", "/alerts", "/alerts.atom", "/method", "/score", "/review", "/review/new", "/api"),
+    *("/feeds", "/alerts", "/alerts.atom", "/method", "/score", "/review/new", "/api"),
     *("/rates.csv", "/trend.csv", f"/techniques.csv?{ONE}", f"/phrases.csv?{ONE}", f"/sentences.csv?{ONE}&{MONTH}"),
     *("/api/report", "/api/report?every=week", f"/api/compare?{ONE}&{TWO}", "/api/techniques", "/api/articles"),
-    *("/api/articles/{id}", "/api/sentences", "/api/search?search=senate", "/healthz", "/readyz", "/metrics"),
+    *("/api/articles/{id}", "/api/sentences", "/api/search?search=senate", "/healthz", "/metrics"),
 )
 COMMANDS = (
     *("status", "feeds list", "alerts list", "quarantine list", "report", "report --every week", "report --own-voice"),
@@ -63,7 +63,7 @@ def timers(bench: Bench, settings: dict[str, str], size: int) -> dict[str, Calla
         return time.perf_counter() - started
 
     commands = {f"spinmeter {line}": partial(bench.seconds, line.split(), settings) for line in COMMANDS}
-    return {page: partial(visit, page) for page in PAGES} | commands
+    return {**{page: partial(visit, page) for page in PAGES}, **commands}
 
 
 def best(timer: Callable[[], float]) -> float:

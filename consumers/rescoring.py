@@ -48,4 +48,4 @@ def _store(database: Database, results: Sequence[tuple[Article, Scored | str]]) 
             if isinstance(result, str):
                 articles.disqualify(connection, article.id, result)
             else:
-                scores.save(connection, article.id, result)
+                scores.save(connection, article, result)

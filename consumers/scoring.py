@@ -69,7 +69,7 @@ class Scorer:
                 if isinstance(result, str):
                     log.warning("%s: %s", article.url, result)
                     unscorable += articles.save(connection, article, reason=result)
-                elif articles.save(connection, article) and scores.save(connection, article.id, result):
+                elif articles.save(connection, article) and scores.save(connection, article, result):
                     stories.link(connection, article)
                     article_rule.raise_alerts(connection, [] if article.backlog else alert_rules, article.id)
                     scored += 1

@@ -2,7 +2,7 @@
 
 import fcntl
 import zlib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -50,7 +50,7 @@ class Database:
             connection.exec_driver_sql(
                 "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off"
             )
-            yield connection
+            yield connection.execution_options(answers={})
 
     @contextmanager
     def write(self, *, alone: bool = False) -> Iterator[Connection]:
@@ -110,6 +110,12 @@ class Database:
     def _describe(self, error: DBAPIError) -> str:
         cause = str(error.orig).partition("\n")[0]
         return f"can't use the database {self.name}: {' '.join(cause.split())}"
+
+
+def answers(connection: Connection) -> dict[Hashable, Any]:
+    """A place for what has been asked of this snapshot, which can't change. In a write, nothing is kept."""
+    kept: dict[Hashable, Any] = connection.get_execution_options().get("answers", {})
+    return kept
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -26,13 +26,13 @@ def put_in_force(connection: Connection, model: Model) -> None:
     put(connection, model_in_force, id=1, name=model.name, source=model.source)
 
 
-def save(connection: Connection, article_id: str, scored: Scored) -> bool:
+def save(connection: Connection, article: Article, scored: Scored) -> bool:
     """Says whether it is new; a second score from the same model changes nothing."""
     own = [sentence for sentence in scored.sentences if not sentence.quoted]
     score_id = connection.scalar(
         upsert(connection, scores).on_conflict_do_nothing().returning(scores.c.id),
         {
-            "article_id": article_id,
+            "article_id": article.id,
             "model": scored.model,
             "sentences": len(scored.sentences),
             "flagged": sum(sentence.flagged for sentence in scored.sentences),
@@ -42,11 +42,14 @@ def save(connection: Connection, article_id: str, scored: Scored) -> bool:
     )
     if score_id is None:
         return False
-    sentence_rows, span_rows = [], []
+    text, sentence_rows, span_rows = article.text, [], []
     for position, sentence in enumerate(scored.sentences):
         place = {"score_id": score_id, "position": position}
         sentence_rows.append(place | _stretch(sentence) | {"flagged": sentence.flagged, "quoted": sentence.quoted})
-        span_rows += [place | _stretch(span) | {"technique": span.technique} for span in sentence.spans]
+        span_rows += [
+            place | _stretch(span) | {"technique": span.technique, "words": text[span.start : span.end]}
+            for span in sentence.spans
+        ]
     connection.execute(insert(sentences), sentence_rows)
     if span_rows:
         connection.execute(insert(spans), span_rows)
@@ -55,15 +58,17 @@ def save(connection: Connection, article_id: str, scored: Scored) -> bool:
 
 def load(connection: Connection, score_ids: Sequence[int]) -> dict[int, list[Sentence]]:
     marked: dict[tuple[int, int], list[Span]] = defaultdict(list)
-    for score_id, position, *span in connection.execute(
+    for score_id, position, *span, _ in connection.execute(
         select(spans).where(spans.c.score_id.in_(score_ids)).order_by(*spans.primary_key)
-    ):
+    ).all():
         marked[score_id, position].append(Span(*span))
     found: dict[int, list[Sentence]] = defaultdict(list)
     for score_id, position, start, end, probability, flagged, quoted in connection.execute(
         select(sentences).where(sentences.c.score_id.in_(score_ids)).order_by(*sentences.primary_key)
-    ):
-        found[score_id].append(Sentence(start, end, probability, flagged, quoted, tuple(marked[score_id, position])))
+    ).all():
+        found[score_id].append(
+            Sentence(start, end, probability, flagged, quoted, tuple(marked.get((score_id, position), ())))
+        )
     return found
 
 

@@ -169,7 +169,7 @@ def scoring(database, rules=()):
 
     def keep(number, flags, quotes=(), **changes):
         one = article(number, **changes)
-        if articles.save(connection, one) and scores.save(connection, one.id, verdicts(flags, quotes)):
+        if articles.save(connection, one) and scores.save(connection, one, verdicts(flags, quotes)):
             article_rule.raise_alerts(connection, rules, one.id)
 
     with database.write(alone=True) as connection:

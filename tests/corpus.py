@@ -78,7 +78,7 @@ def fill(database):
         with database.write(alone=True) as connection:
             if number % 22:
                 articles.save(connection, one)
-                scores.save(connection, one.id, verdicts([1, 1], model="not-in-force"))
+                scores.save(connection, one, verdicts([1, 1], model="not-in-force"))
             else:
                 articles.save(connection, one, "paywall stub")
 

@@ -43,7 +43,7 @@ def publish(database, stories, model=MODEL, **judging):
         scores.put_in_force(connection, scores.Model(model, "fast"))
         for one in stories:
             articles.save(connection, one)
-            scores.save(connection, one.id, judged(one, model, **judging))
+            scores.save(connection, one, judged(one, model, **judging))
     return stories
 
 

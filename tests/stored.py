@@ -45,5 +45,5 @@ def store(database, article, scored=None):
     """Writes as the scorer does."""
     with database.write(alone=True) as connection:
         scores.put_in_force(connection, scores.Model(MODEL, "fast"))
-        if articles.save(connection, article) and scores.save(connection, article.id, scored or verdicts([0, 1])):
+        if articles.save(connection, article) and scores.save(connection, article, scored or verdicts([0, 1])):
             stories.link(connection, article)

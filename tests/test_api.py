@@ -120,7 +120,7 @@ def test_a_text_is_not_scored_by_other_weights_than_those_in_force(api):
 
 def test_pages_are_served_while_texts_wait_and_the_queue_has_an_end(api, monkeypatch):
     release, score = threading.Event(), Detector.score
-    monkeypatch.setattr(Detector, "score", lambda *arguments: release.wait(60) and score(*arguments))
+    monkeypatch.setattr(Detector, "score", lambda *given, **named: release.wait(60) and score(*given, **named))
     with ThreadPoolExecutor(pasted.MAX_WAITING + 2) as threads:
         try:
             asked = [threads.submit(api.score, TEXT) for _ in range(pasted.MAX_WAITING + 2)]

@@ -21,6 +21,7 @@ from storage.database import Database
 from storage.errors import BadInput, SpinmeterError
 from storage.stream import messages
 from storage.stream.protocol import Message
+from storage.tables.results import spans
 from tests.stored import article, store
 
 FIRST = Path(__file__).parent / "first_format"
@@ -63,6 +64,9 @@ def first_postgres(postgres_url, monkeypatch):
 def test_the_first_format_opens_and_a_backup_of_it_restores(cli, source, request, tmp_path, monkeypatch):
     request.getfixturevalue(source)
     assert_whole(cli)
+    marked = [words for row in cli.json("export", "sentences") for words in row["marked"]]
+    assert marked
+    assert sorted(words for (words,) in cli.sql(select(spans.c.words))) == sorted(marked)
     cli("backup", backup := tmp_path / "backup.db")
     assert backup.stat().st_mode & 0o077 == 0
     with pytest.raises(BadInput, match="exists"):

@@ -43,7 +43,7 @@ def test_a_bad_text_is_named(texts, message):
 
 def test_reports_and_exports_are_the_commands(cli, stored):
     store = spinmeter.Store()
-    assert len(store.report("week")) == 4
+    assert len(store.report("week")) == 6
     assert store.report("week") == cli.json("report", "--every", "week")
     chosen, options = {"outlet": "post", "since": date(2025, 6, 2)}, ("--outlet", "post", "--since", "2025-06-02")
     assert store.report(**chosen) == cli.json("report", *options)

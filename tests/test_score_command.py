@@ -113,7 +113,7 @@ def test_fast_needs_no_torch(file):
 
 def test_a_text_scores_the_same_in_any_company(fast):
     document, other = split(TEXT), split(f"Other\n{LOADED * 40}")
-    assert fast.score([other, document, other])[1] == fast.score([document])[0]
+    assert list(fast.score([other, document, other]))[1] == next(fast.score([document]))
 
 
 def test_the_end_of_a_very_long_sentence_is_scored(fast):
@@ -125,7 +125,7 @@ def test_the_end_of_a_very_long_sentence_is_scored(fast):
 @settings(max_examples=150)
 @given(any_text)
 def test_spans_lie_inside_their_sentences_on_any_text(fast, body):
-    for sentence in fast.score([split(f"Vile {body} lying {body} traitors!\n{body}")])[0]:
+    for sentence in next(fast.score([split(f"Vile {body} lying {body} traitors!\n{body}")])):
         edges = [sentence.start, *(edge for span in sentence.spans for edge in (span.start, span.end)), sentence.end]
         assert edges == sorted(edges)
         assert all(span.start < span.end for span in sentence.spans)

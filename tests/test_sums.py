@@ -47,7 +47,7 @@ def test_the_sums_follow_every_change(database):
     changes = [
         lambda db: feeds.add(db, Subscription(FEED, "Courier")) and feeds.add(db, Subscription(FEED, "Renamed")),
         lambda db: articles.save(db, article(5, revised=LATER)),  # a new text, which loses its scores
-        lambda db: scores.save(db, "article-5", verdicts([1, 1, 0], quotes=[0])),
+        lambda db: scores.save(db, article(5), verdicts([1, 1, 0], quotes=[0])),
         lambda db: articles.save(db, unread, "paywall stub"),
         lambda db: articles.drop_unread(db, unread.id),
         lambda db: db.execute(delete(tables.results.articles).where(tables.results.articles.c.section == "Sport")),
@@ -84,7 +84,7 @@ def test_the_sums_survive_renames_beside_scoring(database):
         with database.write() as connection:
             articles.save(connection, article(number, published=THEN))
         with database.write() as connection:
-            scores.save(connection, f"article-{number}", verdicts([1, 0]))
+            scores.save(connection, article(number), verdicts([1, 0]))
         with database.write() as connection:
             connection.execute(update(tables.results.articles).values(outlet=f"Outlet {number}"))
 
@@ -103,8 +103,8 @@ def test_search_finds_whole_words_in_any_case_and_takes_no_operators(database):
     for name, text in texts.items():
         with database.write(alone=True) as connection:
             scores.put_in_force(connection, scores.Model("model-a", "fast"))
-            articles.save(connection, article(name, id=name, title="", body=text))
-            scores.save(connection, name, verdicts([0]))
+            articles.save(connection, one := article(name, id=name, title="", body=text))
+            scores.save(connection, one, verdicts([0]))
     wanted = {
         "cafe": "ac",
         "Café costs": "a",

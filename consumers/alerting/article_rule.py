@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from consumers.alerting.escaping import one_line
 from consumers.alerting.rules import Rule
 from storage.alerting import alerts, timelines
 from storage.alerting.alerts import Alert
+from storage.batches import batched
 from storage.records import Record
 from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.intervals import Sums, interval
-from storage.reports.selection import Selection, has_score
-from storage.tables.results import articles
+from storage.reports.selection import Selection
 from storage.words import indexed_words, terms
 
 STRONGEST = 3
@@ -33,14 +33,11 @@ def fires(rule: Rule, sentences: int, flagged: int) -> bool:
 def raise_alerts(connection: Connection, rules: Sequence[Rule], article_id: str) -> None:
     """For an article whose score has just been stored, in that same transaction."""
     rules = [rule for rule in rules if rule.kind == "article"]
-    if not rules or not _is_news(connection, article_id):
+    if not rules or not timelines.is_news(connection, article_id, STALE):
         return
     for rule in rules:
         selection = Selection(connection, rule.filters().but(search=None))
-        counts = connection.execute(
-            selection.articles(*selection.counts()[2:]).where(articles.c.id == article_id)
-        ).first()
-        if counts and fires(rule, counts.own_sentences, counts.own_flagged):
+        if any(fires(rule, one.sentences, one.flagged) for one in timelines.counted(connection, selection, article_id)):
             (record,) = exporting.records(connection, selection, [article_id])
             if not rule.search or _has_words(record["text"], rule.search):
                 alerts.save(connection, _alert(rule, record, datetime.now(UTC)))
@@ -48,20 +45,11 @@ def raise_alerts(connection: Connection, rules: Sequence[Rule], article_id: str)
 
 def replay(connection: Connection, rule: Rule, filters: Filters) -> Iterator[Alert]:
     selection = Selection(connection, filters)
-    query = selection.articles(articles.c.id, articles.c.published, articles.c.revised, *selection.counts()[2:])
-    found = connection.execute(query.where(has_score))
-    hits = {row.id: row.published or row.revised for row in found if fires(rule, row.own_sentences, row.own_flagged)}
-    ids = list(hits)
-    for start in range(0, len(ids), exporting.AT_A_TIME):
-        for record in exporting.records(connection, selection, ids[start : start + exporting.AT_A_TIME]):
+    found = timelines.counted(connection, selection)
+    hits = {one.article_id: one.when for one in found if fires(rule, one.sentences, one.flagged)}
+    for ids in batched(hits, exporting.AT_A_TIME):
+        for record in exporting.records(connection, selection, ids):
             yield _alert(rule, record, hits[record["id"]])
-
-
-def _is_news(connection: Connection, article_id: str) -> bool:
-    """Not a backlog, and not from an archive that a watched feed has begun to list."""
-    query = select(articles.c.backlog, articles.c.outlet, articles.c.published).where(articles.c.id == article_id)
-    backlog, outlet, published = connection.execute(query).one()
-    return not backlog and not (published and published < timelines.latest(connection, outlet)[0] - STALE)
 
 
 def _has_words(text: str, search: str) -> bool:

@@ -13,7 +13,6 @@ from storage.alerting.alerts import Alert
 from storage.reports.filters import Filters
 from storage.reports.rates import ENOUGH_ARTICLES
 from storage.reports.selection import Selection
-from storage.tables.results import articles
 
 USUAL = timedelta(days=28)
 FACTOR = 3
@@ -38,7 +37,7 @@ def current(connection: Connection, rule: Rule) -> Iterator[Alert]:
         if not times or (silent := last_poll - max(times[-1], first_poll)) <= SHORTEST:
             continue
         times = max(times, timelines.latest(connection, outlet, since=times[-1] - USUAL), key=len)
-        is_chosen = connection.scalar(selection.articles(articles.c.id).where(articles.c.outlet == outlet).limit(1))
+        is_chosen = timelines.has_outlet(connection, selection, outlet)
         if is_chosen and (allowed := allowance(rule, times)) and silent > allowed:
             yield _alert(rule, outlet, times, last_poll)
 

@@ -17,7 +17,6 @@ from storage.alerting.timelines import Point
 from storage.reports.filters import Filters
 from storage.reports.rates import ENOUGH_ARTICLES
 from storage.reports.selection import Selection
-from storage.tables.results import articles
 
 RECENT, USUAL = timedelta(days=3), timedelta(days=28)
 QUIET_AFTER = timedelta(days=7)
@@ -71,8 +70,8 @@ def spike(rule: Rule, outlet: str, timeline: Timeline, now: datetime) -> Alert |
 
 def current(connection: Connection, rule: Rule, now: datetime) -> Iterator[Alert]:
     """A backlog or an import can tell what is usual, but is never the spike."""
-    counted = articles.c.published > now - RECENT - USUAL, (articles.c.published <= now - RECENT) | ~articles.c.backlog
-    for outlet, points in timelines.points(connection, Selection(connection, rule.filters()), *counted).items():
+    found = timelines.points(connection, Selection(connection, rule.filters()), now - RECENT - USUAL, now - RECENT)
+    for outlet, points in found.items():
         if alert := spike(rule, outlet, Timeline(points), now):
             yield alert
 

@@ -103,13 +103,13 @@ def _key(header: str) -> str:
 
 
 def _guarded(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
     if isinstance(value, bool):
         return int(value)  # so that a spreadsheet can add the column up
     if isinstance(value, list):
-        value = "; ".join(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+        return _guarded("; ".join(value))
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def _unguarded(cell: str) -> str:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import select
-
 from monitor.operation import presence
 from monitor.services import Services
 from storage import feeds
@@ -17,12 +15,10 @@ from storage.processes import Process
 from storage.reports import health
 from storage.stream import quarantine
 from storage.stream.protocol import ARTICLES, SCORED
-from storage.tables.results import articles
 
 FEEDS_NAMED = 5
 OVERDUE = timedelta(hours=1)
 QUIET = timedelta(days=1)
-_READABLE = select(articles.c.revised).where(articles.c.reason.is_(None))  # a page that is refused is no article
 UNROUTED = timedelta(minutes=5)
 
 
@@ -79,7 +75,7 @@ class Status:
 def gather(services: Services, *, ask_stream: bool = True) -> Status:
     with services.database.read() as connection:
         progress, running, known = health.progress(connection), presence.running(connection), feeds.every(connection)
-        last_article = connection.scalar(_READABLE.order_by(articles.c.revised.desc()).limit(1))
+        last_article = health.last_article(connection)
         quarantined, waiting = quarantine.count(connection), outbox.waiting(connection)
     topics = [ARTICLES, *[SCORED] * any("rewrite" in process.roles for process in running)] if ask_stream else []
     try:

@@ -29,6 +29,8 @@ TOP_ROWS = 10
 @router.get("/")
 def overview(request: Request, address: Here, connection: Snapshot) -> str:
     corrector = Corrector(connection, address.filters)
+    # First, since the other figures can then be added up from its months.
+    trend = trends.trend(connection, address.filters, address.choices.every, trends.SPARK_PERIODS)
     return filtered_page(
         "overview",
         address,
@@ -38,7 +40,7 @@ def overview(request: Request, address: Here, connection: Snapshot) -> str:
         reviewed=corrector.in_use,
         total=corrector.total(pooled(connection, address.filters)),
         rates=corrector.rows(rates(connection, address.filters)),
-        trend=trends.trend(connection, address.filters, address.choices.every, trends.SPARK_PERIODS),
+        trend=trend,
     )
 
 

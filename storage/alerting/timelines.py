@@ -1,10 +1,10 @@
 """When each outlet's articles came, for the rules that watch an outlet over time."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from storage.reports.selection import Selection, has_score
 from storage.tables.fetching import feeds, polls
@@ -17,9 +17,41 @@ class Point(NamedTuple):
     flagged: int
 
 
-def points(connection: Connection, selection: Selection, *conditions: ColumnElement[bool]) -> dict[str, list[Point]]:
+class Counted(NamedTuple):
+    article_id: str
+    when: datetime
+    sentences: int  # in its own voice
+    flagged: int
+
+
+def counted(connection: Connection, selection: Selection, article_id: str | None = None) -> list[Counted]:
+    """Every scored article, or that one if it is chosen."""
+    counts, when = selection.counts(), func.coalesce(articles.c.published, articles.c.revised)
+    query = selection.articles(articles.c.id, when, counts.own_sentences, counts.own_flagged).where(has_score)
+    return list(
+        map(Counted._make, connection.execute(query.where(articles.c.id == article_id) if article_id else query))
+    )
+
+
+def is_news(connection: Connection, article_id: str, stale: timedelta) -> bool:
+    """Not a backlog, and not from an archive that a watched feed has begun to list."""
+    query = select(articles.c.backlog, articles.c.outlet, articles.c.published).where(articles.c.id == article_id)
+    backlog, outlet, published = connection.execute(query).one()
+    return not backlog and not (published and published < latest(connection, outlet)[0] - stale)
+
+
+def has_outlet(connection: Connection, selection: Selection, outlet: str) -> bool:
+    return bool(connection.scalar(selection.articles(articles.c.id).where(articles.c.outlet == outlet).limit(1)))
+
+
+def points(
+    connection: Connection, selection: Selection, since: datetime | None = None, backlog_until: datetime | None = None
+) -> dict[str, list[Point]]:
     """The scored and dated articles by outlet, oldest first."""
-    query = selection.articles(articles.c.outlet, articles.c.published, *selection.counts()[2:])
+    counts, published = selection.counts(), articles.c.published
+    query = selection.articles(articles.c.outlet, published, counts.own_sentences, counts.own_flagged)
+    conditions = [published > since] if since else []
+    conditions += [(published <= backlog_until) | ~articles.c.backlog] if backlog_until else []
     found = defaultdict(list)
     for row in connection.execute(query.where(has_score, articles.c.published.is_not(None), *conditions)):
         found[row.outlet].append(Point(row.published, row.own_sentences, row.own_flagged))

@@ -1,6 +1,7 @@
 """How each feed is doing, and how far the work has come."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -10,6 +11,7 @@ from storage.addresses import without_login
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled
 from storage.tables.fetching import entries
+from storage.tables.results import articles
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +55,10 @@ def feed_health(connection: Connection) -> list[dict[str, Any]]:
         }
         for feed in feeds.every(connection)
     ]
+
+
+def last_article(connection: Connection) -> datetime | None:
+    """When it was read. A page that was refused is no article."""
+    query = select(articles.c.revised).where(articles.c.reason.is_(None))
+    last: datetime | None = connection.scalar(query.order_by(articles.c.revised.desc()).limit(1))
+    return last

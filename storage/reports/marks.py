@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, select
 
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled
-from storage.reports.selection import Selection, marked_words
+from storage.reports.selection import Selection
 from storage.tables.results import spans
 
 # A span can shrink to one of these, which tells a reader nothing.
@@ -41,7 +41,7 @@ def techniques(connection: Connection, filters: Filters) -> list[Technique]:
 
 def phrases(connection: Connection, filters: Filters, limit: int = 20) -> list[Phrase]:
     """Those in the most articles first, so that one article that repeats itself can't lead."""
-    columns = func.lower(marked_words).label("phrase"), spans.c.technique, spans.c.score_id, spans.c.position
+    columns = func.lower(spans.c.words).label("phrase"), spans.c.technique, spans.c.score_id, spans.c.position
     phrase, technique, score_id, _ = Selection(connection, filters).spans(*columns).distinct().subquery().c
     sentences, articles = func.count(), func.count(score_id.distinct())
     query = select(phrase, technique, sentences, articles).where(phrase.not_in(_FILLERS)).group_by(phrase, technique)

@@ -12,7 +12,8 @@ from storage.errors import BadInput
 from storage.records import Record, storable
 from storage.reports import exporting
 from storage.reports.filters import Filters
-from storage.reports.selection import Selection, has_score, marked_words, span_of_sentence
+from storage.reports.rates import pooled
+from storage.reports.selection import Selection, has_score, span_of_sentence
 from storage.tables import results
 
 Order = Literal["newest", "flagged"]
@@ -44,14 +45,20 @@ def articles(
     The order `flagged` gives the top articles. It goes by the count, since a rate would favour the shortest.
     """
     selection = Selection(connection, filters)
-    sentences, flagged, *_ = selection.counts()
-    keys = (flagged.desc(), sentences, *_NEWEST) if order == "flagged" else _NEWEST
-    chosen = selection.articles(results.articles.c.id).where(has_score if scored else ~has_score)
-    found, total = _page(connection, chosen, keys, page, size)
+    counts, total = selection.counts(), pooled(connection, filters)
+    keys = (counts.flagged.desc(), counts.sentences, *_NEWEST) if order == "flagged" else _NEWEST
+    # By the count, since for `has_score` SQLite would sort all the scores instead of walking the dates.
+    chosen = selection.articles(results.articles.c.id).where(counts.sentences > 0 if scored else ~has_score)
+    found = _page(connection, chosen.order_by(*keys), page, size)
     items = [
         exported.with_counts(record) for record in exporting.records(connection, selection, [id for (id,) in found])
     ]
-    return Page([{name: item[name] for name in item if name != "text"} for item in items], total, page, size)
+    return Page(
+        [{name: item[name] for name in item if name != "text"} for item in items],
+        total.articles if scored else total.unscored,
+        page,
+        size,
+    )
 
 
 def sentences(
@@ -65,7 +72,18 @@ def sentences(
 ) -> Page:
     """As `export sentences` has them, newest first: the flagged ones or all, or those with a marked phrase."""
     selection = Selection(connection, filters)
-    found, total = _page(connection, _places(selection, flagged, phrase), _IN_ORDER, page, size)
+    places = _places(selection, flagged, phrase)
+    if phrase:
+        total = connection.scalar(select(func.count()).select_from(places.subquery())) or 0
+    else:
+        name = "flagged" if flagged else "sentences"
+        total = getattr(pooled(connection, filters), name)
+        # Each of these has at least one, so the page lies within them.
+        newest = selection.articles(results.articles.c.id).where(getattr(selection.counts(), name) > 0)
+        places = places.where(
+            results.articles.c.id.in_(newest.order_by(*_NEWEST).limit(_end(page, size)).correlate(None))
+        )
+    found = _page(connection, places.order_by(*_IN_ORDER), page, size)
     return Page(_sentence_rows(connection, selection, found), total, page, size)
 
 
@@ -82,7 +100,7 @@ def _places(selection: Selection, flagged: bool, phrase: str | None) -> Select[A
     if flagged:
         chosen = chosen.where(selection.flagged)
     if phrase:
-        marked = exists().where(span_of_sentence, func.lower(marked_words) == func.lower(storable(phrase)))
+        marked = exists().where(span_of_sentence, func.lower(results.spans.c.words) == func.lower(storable(phrase)))
         if selection.technique:
             marked = marked.where(results.spans.c.technique == selection.technique)
         chosen = chosen.where(marked)
@@ -95,10 +113,11 @@ def _sentence_rows(connection: Connection, selection: Selection, places: Sequenc
     return [by_place[id, position] for id, position in places]
 
 
-def _page(
-    connection: Connection, chosen: Select[Any], keys: tuple[Any, ...], page: int, size: int
-) -> tuple[list[tuple[Any, ...]], int]:
+def _page(connection: Connection, query: Select[Any], page: int, size: int) -> Sequence[Sequence[Any]]:
+    return connection.execute(query.offset(_end(page, size) - size).limit(size)).all()
+
+
+def _end(page: int, size: int) -> int:
     if not (1 <= page <= MAX_PAGE and 1 <= size <= MAX_SIZE):
         raise BadInput(f"pages count from 1, and hold 1 to {MAX_SIZE} rows")
-    found = connection.execute(chosen.order_by(*keys).offset((page - 1) * size).limit(size))
-    return list(map(tuple, found)), connection.scalar(select(func.count()).select_from(chosen.subquery())) or 0
+    return page * size

@@ -1,6 +1,6 @@
 """Filters as SQL: which articles are chosen, which of their sentences count, and which of those are flagged."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, and_, case, cast, exists, func, or_, select
 
@@ -27,11 +27,19 @@ _copies = articles.alias("copies")
 is_syndicated = exists().where(_copies.c.story == articles.c.story, _copies.c.outlet != articles.c.outlet)
 
 _whole_text = case((articles.c.title == "", articles.c.body), else_=articles.c.title + "\n\n" + articles.c.body)
-marked_words = func.substr(_whole_text, spans.c.start_offset + 1, spans.c.end_offset - spans.c.start_offset)
 sentence_words = func.substr(
     _whole_text, sentences.c.start_offset + 1, sentences.c.end_offset - sentences.c.start_offset
 )
 is_headline = and_(sentences.c.position == 0, articles.c.title != "")
+
+
+class Counts(NamedTuple):
+    """Of one article."""
+
+    sentences: ColumnElement[int]
+    flagged: ColumnElement[int]
+    own_sentences: ColumnElement[int]
+    own_flagged: ColumnElement[int]
 
 
 class Selection:
@@ -49,7 +57,7 @@ class Selection:
             self.flagged &= exists().where(span_of_sentence, spans.c.technique == self.technique).correlate(sentences)
         self._chosen = self.of_outlets(articles) + _of_articles(connection, filters)
         if self.counted:
-            self._chosen.append(or_(~has_score, self.counts()[0] > 0))
+            self._chosen.append(or_(~has_score, self.counts().sentences > 0))
 
     def of_outlets(self, table: Table) -> list[Condition]:
         """The conditions that articles and their kept sums share."""
@@ -70,19 +78,25 @@ class Selection:
         query = self.sentences(*columns).join(spans, span_of_sentence).where(sentences.c.flagged)
         return query.where(spans.c.technique == self.technique) if self.technique else query
 
-    def counts(self) -> list[ColumnElement[int]]:
-        """An article's sentences and flagged sentences, then both in its own voice. All are 0 with no score."""
+    def counts(self) -> Counts:
+        """All are 0 with no score."""
         own = ~sentences.c.quoted
         kept = [scores.c.sentences, scores.c.flagged, scores.c.own_sentences, scores.c.own_flagged]
         found: list[ColumnElement[int]] = list(kept[2:] * 2 if self.filters.own_voice else kept)
         if self.filters.headlines:
             found[0], found[2] = self._count(), self._count(own)
         if self.filters.headlines or self.technique:
-            found[1], found[3] = self._count(self.flagged), self._count(self.flagged, own)
-        return [
-            cast(func.coalesce(count, 0), BigInteger).label(column.name)
-            for count, column in zip(found, kept, strict=True)
-        ]
+            found[1], found[3] = self._count_flagged(), self._count_flagged(own)
+        named = zip(found, Counts._fields, strict=True)
+        return Counts(*(cast(func.coalesce(count, 0), BigInteger).label(name) for count, name in named))
+
+    def _count_flagged(self, *conditions: Condition) -> ColumnElement[int]:
+        if not self.technique:
+            return self._count(sentences.c.flagged, *conditions)
+        # From the spans, which are far fewer than the sentences.
+        query = select(func.count(spans.c.position.distinct())).join_from(spans, sentences, span_of_sentence)
+        query = query.where(spans.c.score_id == scores.c.id, spans.c.technique == self.technique, sentences.c.flagged)
+        return query.where(*self.counted, *conditions).correlate(articles, scores).scalar_subquery()
 
     def _count(self, *conditions: Condition) -> ColumnElement[int]:
         query = select(func.count()).where(sentences.c.score_id == scores.c.id, *self.counted, *conditions)

@@ -5,9 +5,9 @@ period elsewhere is its nearest whole months or days, corrected at each end by f
 is left, which happens only with the odd offsets that zones had before 1980.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
+from operator import add
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -29,6 +29,7 @@ from sqlalchemy import (
 )
 
 from storage.batches import batched
+from storage.database import answers
 from storage.reports import periods
 from storage.reports.filters import Filters
 from storage.reports.periods import Period
@@ -37,11 +38,15 @@ from storage.tables.base import Moment
 from storage.tables.results import ALL_TIME, DAY, MOMENTS, MONTH, QUARTER_HOUR, articles, sums
 
 SUMMED = ("stored", *MOMENTS, *(f"own_{name}" for name in MOMENTS))
-_KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone"}  # the filters that `sums` can answer
+_KEPT_APART = {"outlet", "group", "kind", "since", "until", "zone", "own_voice"}  # the filters that `sums` can answer
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
 _NO_PERIOD = 0
 _AT_A_TIME = 500  # stretches; a statement's parameters are limited
+
+
+Key = tuple[str, date | None]  # the outlet, and the period's first day
+Totals = dict[Key, list[int]]
 
 
 class Stretch(NamedTuple):
@@ -53,31 +58,45 @@ class Stretch(NamedTuple):
     sign: int = 1
 
 
-def totals(connection: Connection, filters: Filters, every: Period | None) -> dict[tuple[str, date | None], list[int]]:
-    """The values of `SUMMED`, wherever there is an article."""
-    found: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0] * len(SUMMED))
-    for query in _queries(connection, filters, every):
-        for outlet, period, *part in map(list, connection.execute(query)):
-            found[outlet, period] = [total + more for total, more in zip(found[outlet, period], part, strict=True)]
-    return {
-        (outlet, date.fromordinal(period) if period else None): total
-        for (outlet, period), total in found.items()
-        if total[0]
-    }
+def totals(connection: Connection, filters: Filters, every: Period | None) -> Totals:
+    """The values of `SUMMED`, wherever there is an article. A page asks for several, and the articles are read once."""
+    known = answers(connection)
+    if not _is_kept(filters) and (every == "year" or (every is None and (filters, "month") in known)):
+        by_month = totals(connection, filters, "month").items()
+        return _added(
+            ((outlet, periods.first_day(month, every) if month and every else None), part)
+            for (outlet, month), part in by_month
+        )
+    if (filters, every) not in known:
+        rows = (list(row) for query in _queries(connection, filters, every) for row in connection.execute(query))
+        known[filters, every] = _added(
+            ((outlet, date.fromordinal(period) if period else None), part) for outlet, period, *part in rows
+        )
+    return dict(known[filters, every])
+
+
+def _added(parts: Iterable[tuple[Key, Sequence[int]]]) -> Totals:
+    found: Totals = {}
+    for key, part in parts:
+        found[key] = list(map(add, found[key], part)) if key in found else list(part)
+    return {key: total for key, total in found.items() if total[0]}
+
+
+def _is_kept(filters: Filters) -> bool:
+    return {name for name, _ in filters.named()} <= _KEPT_APART
 
 
 def _queries(connection: Connection, filters: Filters, every: Period | None) -> Iterator[Select[Any]]:
     selection = Selection(connection, filters)
-    is_kept = {name for name, _ in filters.named()} <= _KEPT_APART
     is_dated = bool(filters.since or filters.until)
     if not every and not is_dated:
         always = [Stretch(_NO_PERIOD, 0, 1)]
-        yield _of_sums(connection, selection, ALL_TIME, always) if is_kept else _of_articles(selection)
+        yield _of_sums(connection, selection, ALL_TIME, always) if _is_kept(filters) else _of_articles(selection)
         return
     if not is_dated:
         yield _of_articles(selection, articles.c.published.is_(None))
     stretches = _stretches(connection, filters, every)
-    if is_kept:
+    if _is_kept(filters):
         for grain in _grains(every):
             whole, stretches = _rounded(stretches, grain)
             yield from (_of_sums(connection, selection, grain, batch) for batch in batched(whole, _AT_A_TIME))
@@ -138,8 +157,11 @@ def _of_sums(connection: Connection, selection: Selection, grain: int, stretches
     kept: FromClause = sums
     if connection.dialect.name == "postgresql":  # which would otherwise try every row against every stretch
         kept, inside = select(sums).where(inside).correlate(within).offset(0).lateral(), true()
+    summed: list[Any] = [kept.c[name] for name in SUMMED]
+    if selection.filters.own_voice:  # an article that is all quotation isn't counted
+        summed = [kept.c.stored - kept.c.articles + kept.c.own_articles, *2 * summed[-len(MOMENTS) :]]
     return (
-        select(kept.c.outlet, within.c.period, *(_sum(kept.c[name] * within.c.sign) for name in SUMMED))
+        select(kept.c.outlet, within.c.period, *(_sum(value * within.c.sign) for value in summed))
         .join_from(within, kept, inside)
         .group_by(kept.c.outlet, within.c.period)
     )

@@ -57,7 +57,7 @@ def draw(connection: Connection, filters: Filters, size: int, seed: int | None =
 
 def _frame(connection: Connection, selection: Selection) -> Frame:
     found = defaultdict(list)
-    query = selection.articles(articles.c.id, articles.c.outlet, selection.counts()[0]).where(has_score)
+    query = selection.articles(articles.c.id, articles.c.outlet, selection.counts().sentences).where(has_score)
     for article_id, outlet, count in sorted(map(tuple, connection.execute(query))):
         found[outlet].append((article_id, count))
     return found

@@ -93,6 +93,7 @@ spans = Table(
     Column("end_offset", Integer, nullable=False),
     Column("technique", Text, nullable=False),
     Column("probability", Double, nullable=False),
+    Column("words", Text, nullable=False, server_default=""),
     sqlite_with_rowid=False,
 )
 

@@ -74,7 +74,7 @@ class _Part:
             return
         felt = self._gradients.double() @ self._weights
         if self._head_size:
-            steps = list(units.split(self._size))
+            steps = list(units.view(-1, self._size))
         else:
             steps = [((self._weights * felt).sum(0) / self._inverse.diag())[:-1].argsort()[: self._size]]
         harms = [
@@ -116,7 +116,7 @@ def _measure(network: Network, parts: Sequence[_Part], windows: Sequence[torch.T
         probabilities = logits.detach().sigmoid()
         noise = torch.randn_like(logits)
         noise[..., :FIRST_TECHNIQUE] *= 2  # flags and spans matter more than a technique's name
-        logits.backward(noise * (probabilities * (1 - probabilities)).sqrt())  # type: ignore[no-untyped-call]
+        logits.backward(noise * (probabilities * (1 - probabilities)).sqrt())
     for part, hook in zip(parts, hooks, strict=True):
         hook.remove()
         part.begin()

@@ -21,6 +21,7 @@ class Consumer:
         self._stream = stream
         self._handler = handler
         self._open_another = open_another
+        self.committed = Event()  # for whoever waits for the backlog, to clear
         self._busy_since: float | None = None
         self._failed_blamelessly = False
 
@@ -37,6 +38,7 @@ class Consumer:
                     try:
                         if self._handle(messages, stop):
                             reader.commit()
+                            self.committed.set()
                     finally:
                         self._busy_since = None
 

@@ -1,15 +1,17 @@
 """Articles: one row each, at the latest revision."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
 from storage import feeds, search
 from storage.records import CLOCK_SKEW, Article, storable
 from storage.tables.results import articles, scores
+
+_FIELDS = tuple(Article.__dataclass_fields__)
+_STORED = select(articles).where(articles.c.id == bindparam("id"))
 
 
 def save(connection: Connection, article: Article, reason: str | None = None) -> bool:
@@ -18,16 +20,16 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
     An older revision never replaces a newer one, and a page that can no longer be read never replaces its story.
     Call it in a transaction that is `alone`.
     """
-    row = asdict(article) | {"reason": reason and storable(reason)}
+    row = {name: getattr(article, name) for name in _FIELDS} | {"reason": reason and storable(reason)}
     if article.feed:  # its outlet may have been renamed while it was on the stream
         row["outlet"] = feeds.outlet_of(connection, article.feed) or article.outlet
     if article.published and article.published > (now := datetime.now(UTC)):
         is_skew = article.published <= now + CLOCK_SKEW
         row |= {"published": now} if is_skew else {"published": None, "published_source": None}
-    stored = connection.execute(select(articles).where(articles.c.id == article.id)).first()
+    stored = connection.execute(_STORED, {"id": article.id}).first()
     if stored is None:
         connection.execute(insert(articles), row | {"earlier_titles": []})
-        search.index(connection, article.id, article.text)
+        search.add(connection, {article.id: article.text})
         return True
     if (reason is None, article.revised) < (stored.reason is None, stored.revised):
         if reason is None and article.title not in ("", stored.title, *stored.earlier_titles):  # it was overtaken
@@ -36,7 +38,7 @@ def save(connection: Connection, article: Article, reason: str | None = None) ->
         return False
     if (stored.title, stored.body) != (article.title, article.body):
         connection.execute(delete(scores).where(scores.c.article_id == article.id))
-        search.index(connection, article.id, article.text)
+        search.replace(connection, article.id, article.text)
         row["story"] = None
     row |= _kept(stored, row)
     connection.execute(update(articles).where(articles.c.id == article.id), row)
@@ -78,7 +80,7 @@ def awaiting(connection: Connection, model: str) -> list[str]:
 
 
 def load(connection: Connection, ids: Sequence[str]) -> list[Article]:
-    query = select(*(articles.c[name] for name in Article.__dataclass_fields__)).where(articles.c.id.in_(ids))
+    query = select(*(articles.c[name] for name in _FIELDS)).where(articles.c.id.in_(ids))
     return [Article(**{**row, "authors": tuple(row["authors"])}) for row in connection.execute(query).mappings()]
 
 

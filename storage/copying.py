@@ -7,19 +7,20 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, Connection, Row, Table, func, insert, select
 
-from storage.database import Database
+from storage import search
+from storage.database import Database, insert_plain
 from storage.errors import BadInput, SpinmeterError
 from storage.progress import Progress
 from storage.records import whole_text
 from storage.tables import metadata
 from storage.tables.operating import leases, processes
-from storage.tables.results import article_words, articles, sums
+from storage.tables.results import article_words, articles, sentences, spans, story_marks, sums
 from storage.tables.streaming import attempts
-from storage.words import indexed_words
 
 ROWS_AT_A_TIME = 1_000
 # The first two are made anew from the articles, and the others are of processes that ran on the source.
 _NOT_COPIED = (sums, article_words, processes, leases, attempts)
+_PLAIN = (sentences, spans, story_marks)  # which hold nearly all the rows
 
 
 def copy(source: Database, target: Database, progress: Progress) -> int:
@@ -29,13 +30,16 @@ def copy(source: Database, target: Database, progress: Progress) -> int:
         if used := next((table.name for table in tables if _count(new, table)), None):
             raise BadInput(f"{target.name} is not empty (it has {used}): name a new database")
         for table in tables:
-            total, done = _count(old, table), 0
+            total, done, names = _count(old, table), 0, table.c.keys()
             for rows in old.execute(select(table).execution_options(yield_per=ROWS_AT_A_TIME)).partitions():
                 progress(f"Copying {table.name}", done, total)
-                new.execute(insert(table), [row._asdict() for row in rows])
+                values = [dict(zip(names, row, strict=True)) for row in rows]
+                if table in _PLAIN:
+                    insert_plain(new, table, values)
+                else:
+                    new.execute(insert(table), values)
                 if table is articles:
-                    words = [{"article_id": r.id, "words": indexed_words(whole_text(r.title, r.body))} for r in rows]
-                    new.execute(insert(article_words), words)
+                    search.add(new, {row.id: whole_text(row.title, row.body) for row in rows})
                 done += len(rows)
             _number_on(new, table)
         if any(_count(old, table) != _count(new, table) for table in tables) or _sums(old) != _sums(new):

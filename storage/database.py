@@ -1,13 +1,27 @@
 """Connections and transactions, the same on SQLite and PostgreSQL."""
 
 import fcntl
+import json
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    NullPool,
+    Table,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, OperationalError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -125,8 +139,26 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
 
 def put(connection: Connection, table: Table, **row: object) -> None:
     """Inserts a row, or overwrites the one with its primary key."""
-    statement = upsert(connection, table).values(row)
-    connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=row))
+    connection.execute(_overwriting(connection.dialect.name, table, tuple(row)), row)
+
+
+def insert_plain(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Whole rows of numbers, truth values and text, which need none of SQLAlchemy's slow conversions."""
+    if not rows:
+        return
+    if connection.dialect.name == "sqlite":
+        names = table.c.keys()
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(names)}) VALUES (:{', :'.join(names)})", rows)
+    else:
+        given = f"json_populate_recordset(NULL::{table.name}, %s)"
+        connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM {given}", (json.dumps(rows),))
+
+
+@cache
+def _overwriting(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
+    statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    changed = {name: statement.excluded[name] for name in columns}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changed)
 
 
 def _try_lock(file: IO[str]) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, delete, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
 
 from storage import addresses
 from storage.database import put, upsert
@@ -14,6 +14,8 @@ from storage.tables.results import articles
 
 MAX_ADDRESS_BYTES = 2_000  # PostgreSQL can't index much more
 HISTORY = timedelta(days=90)
+
+_WITH_URL = select(feeds.c.outlet).where(feeds.c.url == bindparam("url"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,8 @@ def groups(connection: Connection) -> dict[str, str]:
 
 def outlet_of(connection: Connection, shown_url: str) -> str | None:
     """By a feed's address as articles carry it, without any login."""
+    if found := connection.execute(_WITH_URL, {"url": shown_url}).first():
+        return str(found.outlet) if found.outlet else None
     alike = select(feeds.c.url, feeds.c.outlet).where(
         feeds.c.url.endswith(shown_url.partition("://")[2], autoescape=True)
     )

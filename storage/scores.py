@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, select
 
-from storage.database import put, upsert
+from storage.database import insert_plain, put, upsert
 from storage.records import Article, Scored, Sentence, Span
 from storage.tables.results import articles, model_in_force, scores, sentences, spans
 
@@ -50,9 +50,8 @@ def save(connection: Connection, article: Article, scored: Scored) -> bool:
             place | _stretch(span) | {"technique": span.technique, "words": text[span.start : span.end]}
             for span in sentence.spans
         ]
-    connection.execute(insert(sentences), sentence_rows)
-    if span_rows:
-        connection.execute(insert(spans), span_rows)
+    insert_plain(connection, sentences, sentence_rows)
+    insert_plain(connection, spans, span_rows)
     return True
 
 

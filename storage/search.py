@@ -1,21 +1,24 @@
 """Full-text search, on FTS5 in SQLite and on a GIN index in PostgreSQL."""
 
-from sqlalchemy import Connection, Select, cast, column, select, table
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, Select, cast, column, insert, select, table, update
 from sqlalchemy.dialects.postgresql import TSQUERY
 
-from storage.database import upsert
 from storage.tables.results import article_words
 from storage.words import indexed_words, terms
 
 _fts = table("article_search", column("rowid"), column("words"))
 
 
-def index(connection: Connection, article_id: str, text: str) -> None:
-    statement = upsert(connection, article_words)
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=["article_id"], set_={"words": statement.excluded.words}),
-        {"article_id": article_id, "words": indexed_words(text)},
-    )
+def add(connection: Connection, texts: Mapping[str, str]) -> None:
+    """By their articles' ids."""
+    rows = [{"article_id": article_id, "words": indexed_words(text)} for article_id, text in texts.items()]
+    connection.execute(insert(article_words), rows)
+
+
+def replace(connection: Connection, article_id: str, text: str) -> None:
+    connection.execute(update(article_words).filter_by(article_id=article_id).values(words=indexed_words(text)))
 
 
 def matching(connection: Connection, text: str) -> Select[str]:

@@ -16,11 +16,11 @@ _WORD = re.compile(r"\w+")
 
 def runs(text: str) -> set[str]:
     words = _WORD.findall(text.lower())
-    return {" ".join(words[at : at + RUN]) for at in range(max(1, len(words) - RUN + 1))}
+    return set(map(" ".join, zip(*(words[at:] for at in range(RUN)), strict=False))) or {" ".join(words)}
 
 
 def sketch(text: str) -> bytes:
-    hashes = np.fromiter((zlib.crc32(run.encode()) for run in runs(text)), "<u4")
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, runs(text))), "<u4")
     return np.unique(hashes)[:SIZE].tobytes()
 
 

@@ -2,9 +2,10 @@
 
 import re
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from storage import sketches
+from storage.database import insert_plain
 from storage.hashing import digest
 from storage.records import Article
 from storage.tables.results import articles, story_marks
@@ -17,20 +18,25 @@ CANDIDATES = 20
 
 _QUOTATION = re.compile(r'["“][^"“”\n]*["”]?|‘(?:[^‘’\n]|’(?=\w))*’')
 
+# Built once, since building a statement takes longer than running it.
+_FORGET = delete(story_marks).where(story_marks.c.article_id == bindparam("article"))
+_SHARING = (
+    select(story_marks.c.article_id)
+    .where(story_marks.c.mark.in_(bindparam("marks")))
+    .group_by(story_marks.c.article_id)
+    .order_by(func.count().desc(), story_marks.c.article_id)
+    .limit(CANDIDATES)
+)
+_CANDIDATES = select(articles.c.id, articles.c.sketch).where(articles.c.id.in_(_SHARING))
+_LINK = update(articles).where(articles.c.id == bindparam("article"))
+
 
 def link(connection: Connection, article: Article) -> None:
     """Call it in a transaction that is `alone`, or two copies that arrive together miss each other."""
     sketch = sketches.sketch(article.body)
     marks = sketches.marks(sketch)
-    connection.execute(delete(story_marks).where(story_marks.c.article_id == article.id))
-    sharing = (
-        select(story_marks.c.article_id)
-        .where(story_marks.c.mark.in_(marks))
-        .group_by(story_marks.c.article_id)
-        .order_by(func.count().desc(), story_marks.c.article_id)
-        .limit(CANDIDATES)
-    )
-    others = connection.execute(select(articles.c.id, articles.c.sketch).where(articles.c.id.in_(sharing)))
+    connection.execute(_FORGET, {"article": article.id})
+    others = connection.execute(_CANDIDATES, {"marks": marks})
     near = [other.id for other in others if sketches.likeness(sketch, other.sketch) >= LEAST_LIKENESS]
     texts = connection.execute(select(articles.c.story, articles.c.body).where(articles.c.id.in_(near))) if near else ()
     alike = sorted({story for story, body in texts if story and _are_copies(article.body, body)})
@@ -38,8 +44,8 @@ def link(connection: Connection, article: Article) -> None:
     story = alike[0] if alike else digest(article.id, sketch.hex())
     if alike[1:]:
         connection.execute(update(articles).where(articles.c.story.in_(alike[1:])).values(story=story))
-    connection.execute(update(articles).where(articles.c.id == article.id), {"story": story, "sketch": sketch})
-    connection.execute(insert(story_marks), [{"mark": mark, "article_id": article.id} for mark in marks])
+    connection.execute(_LINK, {"article": article.id, "story": story, "sketch": sketch})
+    insert_plain(connection, story_marks, [{"mark": mark, "article_id": article.id} for mark in marks])
 
 
 def _are_copies(one: str, other: str) -> bool:

@@ -22,9 +22,12 @@ def terms(text: str) -> list[tuple[str, str]]:
 
 def indexed_words(text: str) -> str:
     """Initials are entered both ways, so that "U.S." and "US" find each other."""
-    other_ways = [_INITIALS + word for word in _CAPITALS.findall(text)] + [
-        d.replace(".", "") for d in _DOTTED.findall(text)
-    ]
-    return (
-        " ".join(word for word, _ in terms(" ".join([text, *other_ways]))).encode()[:MAX_BYTES].decode(errors="ignore")
-    )
+    plain: list[str] = []
+    others: list[str] = []
+    for word in dict.fromkeys(text.split()):  # most are plain, and need no pattern
+        (plain if word.isalpha() and word.isascii() and not word.isupper() else others).append(word)
+    rest = " ".join(others)
+    other_ways = [_INITIALS + word for word in _CAPITALS.findall(rest)]
+    other_ways += [dotted.replace(".", "") for dotted in _DOTTED.findall(rest)]
+    words = [word.lower()[:MAX_WORD] for word in plain] + [word for word, _ in terms(" ".join([rest, *other_ways]))]
+    return " ".join(dict.fromkeys(words)).encode()[:MAX_BYTES].decode(errors="ignore")

@@ -293,3 +293,15 @@ def test_plain_pages_of_real_articles_keep_their_text(data):
     # The archive's texts hold some promotions of their own, which rightly go.
     assert min(scores) > 0.8
     assert mean(scores) > 0.99
+
+
+def test_a_story_of_exclamations_is_a_story():
+    shouts = [f"They lied to you about the {what} for years and years!" for what in ("tax", "war", "vote", "bridge")]
+    html = f"<html><title>Wake up</title><article><h1>Wake up</h1><p>{'</p><p>'.join(shouts)}</p></article></html>"
+    assert extract(html.encode(), None).body == "\n\n".join(shouts)
+
+
+def test_a_declared_title_loses_its_markup_and_keeps_its_words():
+    title = "Council votes&lt;br&gt;on R&amp;D&amp;notes; Smith &amp;amp;amp; Sons"
+    html = f'<html><meta property="og:title" content="{title}"><p>{"The vote was close. " * 20}</p></html>'
+    assert extract(html.encode(), None).title == "Council votes on R&D&notes; Smith & Sons"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from consumers.detector.ranges import Range, merge
 
-_STRAIGHT = str.maketrans("“”„‟«»″‘’‚‛‹›′`", '"""""""' + "''''''''")
+_DOUBLE, _SINGLE = re.compile("[“”„‟«»″]"), re.compile("[‘’‚‛‹›′`]")
 _MARK = re.compile("[\"']")
 _BEFORE_OPENING = "([{—–-/:\"'"
 # Apostrophes that start a word: the '90s, rock 'n' roll, 'til dawn.
@@ -14,7 +14,7 @@ _ELISION = re.compile(r"'(?:\d\d(?:s\b|\b(?![ ]?[\w%]))|(?:em|til|tis|twas|n|cau
 
 def straighten(text: str) -> str:
     """The text with plain quotation marks and the same offsets, so that typography can't change a score."""
-    return text.translate(_STRAIGHT)
+    return _SINGLE.sub("'", _DOUBLE.sub('"', text))
 
 
 def quotations(text: str, paragraphs: Sequence[Range]) -> list[Range]:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from bs4 import BeautifulSoup, Tag
 from bs4.filter import SoupStrainer
 
-from monitor.text.plain import web_address
+from monitor.text.plain import web_address, without_feed_scheme
 
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+json", "application/rdf+xml")
 _VAGUE_TYPES = ("application/json", "application/xml", "text/xml")
@@ -63,8 +63,7 @@ def _is_own(feed: _Candidate, url: str) -> bool:
 
 
 def _candidate(tag: Tag, base: str) -> _Candidate:
-    link = re.sub(r"^feed:(?=http)", "", _attribute(tag, "href").partition("#")[0])
-    address = web_address(re.sub(r"^feed:", "http:", link), base)
+    address = web_address(without_feed_scheme(_attribute(tag, "href").partition("#")[0]), base)
     return _Candidate(address, _attribute(tag, "title") or tag.get_text(" ", strip=True), _media_type(tag))
 
 

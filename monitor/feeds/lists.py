@@ -8,7 +8,7 @@ from pathlib import Path
 from monitor.feeds.opml import is_opml, read_outlines, write_opml
 from monitor.files.csv_rows import NoHeader, Row, read_rows, write_rows
 from monitor.files.lines import read_lines
-from monitor.text.plain import plain_line, web_address
+from monitor.text.plain import plain_line, web_address, without_feed_scheme
 from storage.errors import BadInput
 from storage.records import Subscription
 
@@ -74,7 +74,7 @@ def _address_lines(lines: list[str], name: str) -> Iterator[Row | BadInput]:
 
 def _subscription(row: Row) -> Subscription:
     written = row.cells["feed_url"]
-    link = re.sub(r"^feed:(?:(?=http)|(//))", lambda scheme: "http://" if scheme[1] else "", written, flags=re.I)
+    link = without_feed_scheme(written)
     if not (url := web_address(f"https://{link}" if _WITHOUT_SCHEME.fullmatch(link) else link)):
         problem = f"{written[:80]!r} is not an http or https address" if written else "the feed's address is missing"
         raise BadInput(f"{row.where}: {problem}")

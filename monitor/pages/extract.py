@@ -98,7 +98,8 @@ def _read_story(
     shown = remove_clutter(tree, heading)
     found = find_story(tree, heading)
     story = without_promotions(found, headline)
-    if not any(len(text) > 200 or _FULL_STOP.search(text) for text in story):
+    is_shouted = 2 * sum(text.endswith("!") for text in story) > len(story) > 1
+    if not (is_shouted or any(len(text) > 200 or _FULL_STOP.search(text) for text in story)):
         story = []  # headlines and labels only
     # With no story left, the notice may have been pruned as a banner.
     reason = wall_reason(headline, story or [p.text for p in shown if p.linked < 0.5], dated, promised)

@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import partial
@@ -56,7 +55,8 @@ class ConsumerThread(RoleThread, Generic[Kind]):
         total = left = self._stream.backlog(self.handler.topic, mark)
         while left:
             progress(work, total - left, total)
-            time.sleep(0.1 if left < 500 else 1)
+            self._consumer.committed.wait(1)
+            self._consumer.committed.clear()
             self.check()
             left = self._stream.backlog(self.handler.topic, mark)
 

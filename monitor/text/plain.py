@@ -42,6 +42,11 @@ def web_address(link: str, base: str = "") -> str:
     return address if valid else ""
 
 
+def without_feed_scheme(link: str) -> str:
+    """`feed://host/path` and `feed:https://host/path` are old ways to write a feed's address."""
+    return re.sub(r"^feed:(?:(?=http)|(//))", lambda scheme: "http://" if scheme[1] else "", link, flags=re.IGNORECASE)
+
+
 def _character(entity: re.Match[str]) -> str:
     character = html.unescape(entity[0])
     # `unescape` would read the start of an unknown name: "&notes;" as "¬es;".

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
+from sqlalchemy import Connection, Row, bindparam, exists, select, update
 
 from storage import addresses
 from storage.batches import batched
@@ -28,6 +28,18 @@ PROMPT_READS = 5
 WAIT_FOR_EACH_READ = timedelta(minutes=20)
 
 _ENTRY = TypeAdapter(Entry)
+
+# Those that run for every page are built once, since building a statement takes longer than running it.
+_of_feed, _of_link = entries.c.feed_id == bindparam("feed"), entries.c.link_key == bindparam("link")
+_is_due = entries.c.due.is_not(None)
+_WAITING = select(entries, feeds.c.url, feeds.c.outlet).join(feeds).where(_of_feed, _of_link, _is_due)
+_LISTED = select(exists().where(_of_link))
+_READ_ELSEWHERE = select(
+    exists().where(_of_link, ~_of_feed, entries.c.reads > 0)
+    & exists().where(sightings.c.link_key == bindparam("link"), sightings.c.size > 0)
+)
+_CHANGE_DUE = update(entries).where(_of_feed, _of_link, _is_due)
+_CHANGE_UNEDITED = update(entries).where(_of_feed, _of_link, entries.c.fingerprint == bindparam("read_as"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +118,7 @@ def keys_due(connection: Connection, queue: Queue, moment: datetime) -> list[str
 
 def waiting(connection: Connection, feed_id: int, link_key: str) -> Waiting | None:
     """None if it has been read meanwhile, or its feed removed."""
-    query = select(entries, feeds.c.url, feeds.c.outlet).join(feeds).where(*_one(feed_id, link_key))
-    row = connection.execute(query.where(entries.c.due.is_not(None))).first()
+    row = connection.execute(_WAITING, {"feed": feed_id, "link": link_key}).first()
     if row is None:
         return None
     stored = json.loads(row.entry)
@@ -120,25 +131,21 @@ def read_for_another_feed(connection: Connection, page: Waiting) -> bool:
     """Whether its story is new to this feed only. Where the other feed gave no story, this one's text still may."""
     if page.entry.opinion:  # which the other feed may not have said
         return False
-    elsewhere = entries.c.link_key == page.link_key, entries.c.feed_id != page.feed_id, entries.c.reads > 0
-    gave_story = exists().where(sightings.c.link_key == page.link_key, sightings.c.size > 0)
-    return page.reads == 0 and bool(connection.scalar(select(exists().where(*elsewhere) & gave_story)))
+    return page.reads == 0 and bool(connection.scalar(_READ_ELSEWHERE, _which(page)))
 
 
 def is_listed(connection: Connection, link_key: str) -> bool:
-    return bool(connection.scalar(select(exists().where(entries.c.link_key == link_key))))
+    return bool(connection.scalar(_LISTED, {"link": link_key}))
 
 
 def finish(connection: Connection, page: Waiting) -> None:
     """Call it only once the article is safe. An entry that was edited while its page was being read stays due."""
-    unedited = entries.c.fingerprint == page.fingerprint
     done = {"due": None, "entry": None, "attempts": 0, "reads": page.reads + 1}
-    connection.execute(update(entries).where(*_one(page.feed_id, page.link_key), unedited).values(done))
+    connection.execute(_CHANGE_UNEDITED, _which(page) | done | {"read_as": page.fingerprint})
 
 
 def postpone(connection: Connection, page: Waiting, until: datetime) -> None:
-    still_due = *_one(page.feed_id, page.link_key), entries.c.due.is_not(None)
-    connection.execute(update(entries).where(*still_due).values(due=until, attempts=page.attempts + 1))
+    connection.execute(_CHANGE_DUE, _which(page) | {"due": until, "attempts": page.attempts + 1})
 
 
 def _by_key(listed: Sequence[Entry]) -> tuple[dict[str, Entry], set[str]]:
@@ -156,8 +163,8 @@ def _by_key(listed: Sequence[Entry]) -> tuple[dict[str, Entry], set[str]]:
     return by_key, by_key.keys() - pages.keys()
 
 
-def _one(feed_id: int, link_key: str) -> tuple[ColumnElement[bool], ...]:
-    return entries.c.feed_id == feed_id, entries.c.link_key == link_key
+def _which(page: Waiting) -> dict[str, object]:
+    return {"feed": page.feed_id, "link": page.link_key}
 
 
 def _clues(entry: Entry) -> list[tuple[str, object]]:

@@ -1,7 +1,6 @@
 """The messages, as versioned JSON: a whole article on `articles`, and word that it has a score on `scored`."""
 
 import json
-from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -35,7 +34,8 @@ class _Version1(BaseModel):
 
 
 def encode(article: Article) -> Message:
-    text = json.dumps({"version": VERSION, **asdict(article)}, default=datetime.isoformat, ensure_ascii=False)
+    fields = {name: getattr(article, name) for name in Article.__dataclass_fields__}
+    text = json.dumps({"version": VERSION, **fields}, default=datetime.isoformat, ensure_ascii=False)
     value = text.encode(errors="replace")
     if len(value) > MAX_MESSAGE_BYTES:
         raise BadInput(f"too long: over the limit of {MAX_MESSAGE_BYTES // 2**20} MiB for an article")

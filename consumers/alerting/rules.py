@@ -11,7 +11,7 @@ from storage.hashing import digest
 from storage.records import Record
 from storage.reports.filters import Filters
 
-THRESHOLD = 0.175  # chosen by benchmarks.alert_rates
+THRESHOLD = 0.165  # chosen by benchmarks.alert_rates
 USUAL_DIGEST_TIME = time(8)
 
 _OF_ARTICLES = {"search", "technique", "opinion"}

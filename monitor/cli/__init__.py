@@ -52,4 +52,5 @@ def main() -> None:
         terminal.fail(first_of(errors))
         raise SystemExit(1) from None
     finally:
-        gc.freeze()  # or Python would search all of them once more as it exits
+        if "torch" not in sys.modules:  # whose libraries would report the objects as leaked
+            gc.freeze()  # or Python would search them all once more as it exits

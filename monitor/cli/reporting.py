@@ -24,7 +24,7 @@ _FORMAT = typer.Option("--format", case_sensitive=False, help="text is for peopl
 _DAYS = re.compile(r"([\d-]*)\.\.([\d-]*)")
 Side = Annotated[str, typer.Argument(help="An outlet, or days such as 2025-01-01..2025-03-31.")]
 
-NOTHING = "No articles match. `spinmeter run` and `spinmeter import` bring them in."
+NOTHING = "No articles match in {}. `spinmeter run` and `spinmeter import` bring them in."
 
 
 @with_filters
@@ -61,7 +61,7 @@ def print_report(services: "Services", filters: Filters, every: Period | None, f
         if corrector.in_use:
             view.corrections(rows, by_period=bool(every))
     else:
-        terminal.say(NOTHING)
+        terminal.say(NOTHING.format(services.database.name))
 
 
 @with_filters
@@ -119,7 +119,7 @@ def export(
         elif total:
             _print_lines(records, what)
         else:
-            terminal.say(NOTHING)
+            terminal.say(NOTHING.format(services.database.name))
 
 
 def _write(records: Iterable[data.Row], what: str, form: str) -> None:

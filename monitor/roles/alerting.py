@@ -41,7 +41,7 @@ class Alerter:
         """By the name of its thread."""
         if not self.rules:
             return {}
-        log.info("alerting by %s to %s", ", ".join(self.rules), ", ".join(self._senders) or "the site only")
+        log.info("alert rules: %s; sent to %s", ", ".join(self.rules), ", ".join(self._senders) or "the site only")
         return {
             "alert routing": partial(repeat, self._route, ROUTE_SECONDS),
             "alert watching": partial(repeat, self._watcher.look, WATCH_SECONDS),

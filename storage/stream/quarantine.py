@@ -52,10 +52,10 @@ def every(connection: Connection) -> list[Held]:
 
 
 def named(connection: Connection, ids: list[str]) -> list[Held]:
-    held = {one.id: one for one in every(connection)}
+    held = {name: one for one in every(connection) for name in (one.id, one.digest)}
     if unknown := [name for name in ids if name.lower() not in held]:
         raise BadInput(f"no message {unknown[0]} is in the quarantine; `spinmeter quarantine list` has their ids")
-    return [held[name] for name in dict.fromkeys(name.lower() for name in ids)]
+    return list(dict.fromkeys(held[name.lower()] for name in ids))
 
 
 def message(connection: Connection, held: Held) -> Message:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from monitor.cli import views
+from monitor.text.plurals import counted
 from storage.records import technique_name
 
 
@@ -16,9 +17,8 @@ def of_detector(result: dict[str, Any]) -> None:
     def figure(name: str) -> str:
         return f"{points(result['figures'][name]['value'])} ({interval(result['figures'][name])})"
 
-    print(
-        f"{result['model']} on {result['split']}: {result['articles']:,} articles, {result['sentences']:,} sentences\n"
-    )
+    size = f"{counted(result['articles'], 'article')}, {counted(result['sentences'], 'sentence')}"
+    print(f"{result['model']} on {result['split']}: {size}\n")
     kinds = {
         "Sentences, balanced": "sentence",
         "Sentences, default": "default",

@@ -75,7 +75,7 @@ def _rates_table(header: str, rows: Iterable[tuple[str, Row]]) -> None:
 def _rates_legend(rows: Sequence[Row]) -> None:
     if model := rows[0]["model"]:
         console().print(f"Rate: share of sentences that {model} flags.", style="dim")
-        console().print("Own voice omits quotations; --own-voice shows its interval.", style="dim")
+        console().print("Own voice omits quotations; with --own-voice it is the rate.", style="dim")
     if any(row["thin"] and row["articles"] for row in rows):
         console().print("~ marks a rate from too few articles to be ranked.", style="dim")
 

@@ -39,7 +39,7 @@ COMMANDS = (
     *("status", "feeds list", "alerts list", "quarantine list", "report", "report --every week", "report --own-voice"),
     *("report --format html", "compare 2024-01-01..2024-12-31 2025-01-01..2025-12-31", "alerts preview"),
     *("export articles --format jsonl", "export sentences --format csv", "export sentences --format parquet"),
-    *("delete --until 2024-06-30", "rescore", "review sample --size 300", "review list"),
+    *("review sample --size 300", "review list"),
 )
 
 
@@ -63,7 +63,26 @@ def timers(bench: Bench, settings: dict[str, str], size: int) -> dict[str, Calla
         return time.perf_counter() - started
 
     commands = {f"spinmeter {line}": partial(bench.seconds, line.split(), settings) for line in COMMANDS}
-    return {**{page: partial(visit, page) for page in PAGES}, **commands}
+    return {**{page: partial(visit, page) for page in PAGES}, **commands, **_with_a_copy(bench, settings)}
+
+
+def _with_a_copy(bench: Bench, settings: dict[str, str]) -> dict[str, Callable[[], float]]:
+    """Each works on what the one before it made."""
+    backups: list[str] = []
+    copies: list[dict[str, str]] = []
+
+    def back_up() -> float:
+        backups.append(f"{bench.embedded()['home']}.db")
+        return bench.seconds(["backup", backups[-1]], settings)
+
+    def restore() -> float:
+        copies.append(bench.embedded())
+        return bench.seconds(["restore", backups[-1]], copies[-1])
+
+    def delete() -> float:
+        return bench.seconds(["delete", "--outlet", "Outlet 2", "--yes"], copies.pop())
+
+    return {"spinmeter backup": back_up, "spinmeter restore": restore, "spinmeter delete --outlet … --yes": delete}
 
 
 def best(timer: Callable[[], float]) -> float:

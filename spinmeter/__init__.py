@@ -1,5 +1,6 @@
 """spinmeter for notebooks and scripts. Its records are plain dictionaries, the same as the commands' JSON."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import Any, get_args
 from sqlalchemy import Connection
 
 from consumers.detector import models
+from consumers.detector.detector import Detector
 from monitor import scoring, settings
 from monitor.services import open_services
 from storage.errors import BadInput, SpinmeterError
@@ -22,21 +24,23 @@ from storage.review.corrector import corrected_rates
 __all__ = ["BadInput", "SpinmeterError", "Store", "score", "score_all"]
 
 _loaded = lru_cache(maxsize=2)(models.load)
+os.register_at_fork(after_in_child=_loaded.cache_clear)  # a model's threads don't come along
 
 
-def score(text: str, *, model: str | None = None, balanced: bool = False, lines: bool = False) -> Record:
+def score(
+    text: str, *, model: str | PathLike[str] | None = None, balanced: bool = False, lines: bool = False
+) -> Record:
     """The record that `spinmeter score` prints. The text's first line is its title."""
     return next(score_all([text], model=model, balanced=balanced, lines=lines))
 
 
 def score_all(
-    texts: Iterable[str], *, model: str | None = None, balanced: bool = False, lines: bool = False
+    texts: Iterable[str], *, model: str | PathLike[str] | None = None, balanced: bool = False, lines: bool = False
 ) -> Iterator[Record]:
     """A record for each text, in order. It is faster than `score` in a loop."""
     if isinstance(texts, str):
         raise BadInput("score_all takes several texts; for one, use score")
-    detector = _loaded(models.lasting(model or settings.load().model or "fast"))
-    return scoring.records(detector, (_read(*numbered, lines) for numbered in enumerate(texts)), balanced=balanced)
+    return _scored(_loaded(models.lasting(os.fspath(model or settings.load().model or "fast"))), texts, balanced, lines)
 
 
 class Store:
@@ -72,14 +76,28 @@ class Store:
                 yield connection
 
 
-def _read(number: int, text: str, lines: bool) -> scoring.Text:
-    source = f"text {number}"
+def _scored(detector: Detector, texts: Iterable[str], balanced: bool, lines: bool) -> Iterator[Record]:
+    """The detector reads ahead, so a bad text's error waits until those before it have been given."""
+    faults = []
+
+    def read() -> Iterator[scoring.Text]:
+        for number, text in enumerate(texts):
+            try:
+                yield _read(f"text {number}", text, lines)
+            except BadInput as error:
+                faults.append(BadInput(f"text {number}: {error}"))
+                return
+
+    yield from scoring.records(detector, read(), balanced=balanced)
+    if faults:
+        raise faults[0]
+
+
+def _read(source: str, text: str, lines: bool) -> scoring.Text:
     if not isinstance(text, str):  # such as the NaN in a data frame's empty cell
-        raise BadInput(f"{source}: {text!r:.40} is not a string")
-    try:
-        return scoring.Text.of(source, text, lines=lines)
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}") from None
+        raise BadInput(f"{text!r:.40} is not a string")
+    # Half of a surrogate pair, as from a cut emoji, becomes one "?", so offsets stay.
+    return scoring.Text.of(source, text.encode(errors="replace").decode(), lines=lines)
 
 
 def _filters(given: dict[str, Any]) -> Filters:

@@ -150,8 +150,11 @@ def insert_plain(connection: Connection, table: Table, rows: Sequence[Mapping[st
         names = table.c.keys()
         connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(names)}) VALUES (:{', :'.join(names)})", rows)
     else:
+        # Not as escapes, which a server with the encoding SQL_ASCII refuses.
         given = f"json_populate_recordset(NULL::{table.name}, %s)"
-        connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM {given}", (json.dumps(rows),))
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} SELECT * FROM {given}", (json.dumps(rows, ensure_ascii=False),)
+        )
 
 
 @cache

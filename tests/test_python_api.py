@@ -1,3 +1,4 @@
+import multiprocessing
 import re
 from datetime import date
 from pathlib import Path
@@ -72,3 +73,22 @@ def test_the_manuals_examples_run(stored, capsys):
     page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert "Loaded_Language" in capsys.readouterr().out
+
+
+def test_the_texts_before_a_bad_one_are_all_given():
+    given = []
+    with pytest.raises(spinmeter.BadInput, match="text 20"):
+        given.extend(spinmeter.score_all([*[TEXT] * 20, "", TEXT]))
+    assert len(given) == 20
+
+
+def test_half_an_emoji_is_no_obstacle():
+    assert (
+        spinmeter.score("Vote\nThe \ud83d budget passed today.")["sentences"][1]["text"] == "The ? budget passed today."
+    )
+
+
+def test_a_forked_worker_can_score():
+    expected = spinmeter.score(TEXT)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(spinmeter.score, [TEXT]).get(60) == expected

@@ -1,6 +1,7 @@
 """The shipped weights do what their cards say."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,3 +88,10 @@ def test_plain_sentences_of_real_news_stay_plain_under_a_loaded_headline(news):
     plain, _ = evenness.compare_headlines(models.load("fast"), news[:15])
     assert plain.sentences > 300
     assert plain.share <= 0.005
+
+
+@pytest.mark.parametrize("model", models.SHIPPED)
+def test_the_model_card_is_of_the_shipped_weights(model):
+    name = json.loads((models.WEIGHTS / model / "figures.json").read_text())["model"]
+    assert name == f"{model}-{models._digest(models.WEIGHTS / model)}"
+    assert f"`{name}`" in (Path(__file__).parents[1] / "docs" / "models.md").read_text()

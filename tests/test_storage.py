@@ -3,10 +3,12 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import permutations
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -180,3 +182,11 @@ def test_old_poll_history_is_dropped(database, feed):
         for started in starts:
             feeds.record(connection, feed, feeds.Poll(started, 0.1, 0, 0, None))
         assert sorted(connection.scalars(select(tables.fetching.polls.c.started))) == starts[1:]
+
+
+def test_a_server_without_an_encoding_takes_any_text(postgres_server):
+    with psycopg.connect(postgres_server, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE without_encoding ENCODING 'SQL_ASCII' TEMPLATE template0")
+    with closing(Database(f"{postgres_server}/without_encoding")) as database:
+        store(database, article(1, title="“É”"), verdicts([1, 1]))
+        assert [sentence["text"] for sentence in exported(database)[0]["sentences"]] == ["“", "É"]

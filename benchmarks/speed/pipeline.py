@@ -45,10 +45,12 @@ def two_scorers(bench: Bench) -> Iterator[Row]:
 
 
 def large_archive(bench: Bench) -> Iterator[Row]:
+    """Without the time that one article takes, and for ten times the text."""
     few = bench.size // 3
-    (short, little), (long, much) = (_import(bench, number) for number in (few, 10 * few))
+    (start, _), (short, little), (long, much) = (_import(bench, number) for number in (1, few, 10 * few))
+    small, large = (sum(len(row.text) for row in bench.articles(number)) for number in (few, 10 * few))
     figures = f"{10 * few:,} articles in {long:.0f} s and {much:.0f} MB, {few} in {short:.1f} s and {little:.0f} MB"
-    measured = f"{long / short:.1f}×; {much / little:.2f}× the memory"
+    measured = f"{10 * ((long - start) / large) / ((short - start) / small):.1f}×; {much / little:.2f}× the memory"
     yield Row("an archive ten times the size", "the smaller", "≤ 11× the time; flat memory", measured, figures)
 
 

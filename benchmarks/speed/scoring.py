@@ -13,7 +13,7 @@ from benchmarks.speed.bench import Bench, Row
 from benchmarks.support.installation import environment
 
 ROUNDS = 15
-GPU_ARTICLES = 4_000
+GPU_TIMES = 10  # it scores the articles this many times over, or loading the model would be most of its time
 RECIPE = "the published recipe"
 
 
@@ -43,7 +43,7 @@ def accurate(bench: Bench) -> Iterator[Row]:
 
 
 def gpu(bench: Bench) -> Iterator[Row]:
-    ours = _rate(bench, "accurate", GPU_ARTICLES) if recipe.has_gpu() else None
+    ours = _rate(bench, "accurate", bench.size, GPU_TIMES) if recipe.has_gpu() else None
     for name, precision, target in (("fp32", "float32", "15×"), ("bf16", "bfloat16", "3×")):
         names = "`score`, `accurate`, GPU", f"the recipe there in {name}", target
         yield (
@@ -52,12 +52,13 @@ def gpu(bench: Bench) -> Iterator[Row]:
 
 
 def long_article(bench: Bench) -> Iterator[Row]:
-    """Both are far longer than news is, or the command's start would hide their time."""
+    """Without the command's start, which would hide a cost that grows faster than the text."""
     rows = bench.articles(300)
-    files = (bench.text("\n".join([rows[0].title, *(row.text for row in rows[:number])])) for number in (30, 300))
-    (few, short), (many, long) = (_score(bench, "fast", [file]) for file in files)
-    figures = f"{many:,} sentences in {long:.1f} s, {few:,} in {short:.1f} s"
-    yield Row("an article ten times the size", "the smaller", "≤ 11× the time", f"{long / short:.1f}×", figures)
+    files = (bench.text("\n".join([rows[0].title, *(row.text for row in rows[:number])])) for number in (0, 30, 300))
+    (_, start), (few, short), (many, long) = (_score(bench, "fast", [file]) for file in files)
+    ratio = 10 * ((long - start) / many) / ((short - start) / few)
+    figures = f"{many:,} sentences in {long - start:.1f} s, {few:,} in {short - start:.1f} s"
+    yield Row("an article ten times the size", "the smaller", "≤ 11× the time", f"{ratio:.1f}×", figures)
 
 
 def _score(bench: Bench, model: str, files: list[str]) -> tuple[int, float]:
@@ -66,8 +67,8 @@ def _score(bench: Bench, model: str, files: list[str]) -> tuple[int, float]:
         return sum(len(json.loads(line)["sentences"]) for line in lines), seconds
 
 
-def _rate(bench: Bench, model: str, articles: int) -> float:
-    sentences, seconds = _score(bench, model, bench.texts(articles))
+def _rate(bench: Bench, model: str, articles: int, times: int = 1) -> float:
+    sentences, seconds = _score(bench, model, times * bench.texts(articles))
     return sentences / seconds
 
 

@@ -55,6 +55,8 @@ def read_onnx(network: Network, folder: Path) -> None:
     stored = {constant.name: torch.tensor(numpy_helper.to_array(constant)) for constant in constants}
     # What the graph lacks stays zero: pruned units, and the only token type, which it has added to the positions.
     weights = {name: torch.zeros_like(old) for name, old in network.encoder.state_dict().items()}
+    if {name for name in weights if "type" not in name} - {one for name in stored for one in name.split("+")}:
+        raise BadInput(f"{folder} doesn't hold the weights of this recipe's encoder, or not as many layers")
     for name, values in stored.items():
         if name.endswith((".weight", ".bias")):
             values = values * stored.get(name + SCALES, 1.0)

@@ -83,7 +83,9 @@ def test_a_trained_folder_scores_and_evaluates(teacher, corpus):
 @pytest.mark.parametrize("recipe", ["fast", "accurate"])
 def test_a_student_learns_from_its_teacher_and_exports(recipe, base, corpus, teacher, tmp_path):
     news = tiny.news(tmp_path / "news.jsonl")
-    changes = flags(quick(base, "gold=0", "start=", "stand_in=smith", "epochs=25", "rate=1e-2"))
+    changes = flags(
+        quick(base, "gold=0", "start=", "keep=1", "contrastive=0", "stand_in=smith", "epochs=25", "rate=1e-2")
+    )
     student, exported = tmp_path / "student", tmp_path / "exported"
     spinmeter(
         "model", "distil", recipe, "--data", corpus, "--news", news, "--teacher", teacher, "--out", student, *changes
@@ -166,7 +168,7 @@ def test_labels_adapt_the_shipped_model_and_it_names_them(tmp_path):
     for number in range(4):
         (labels / f"article{number}.txt").write_text(f"News of the week\n{tiny.PLAIN[0]}\n{tiny.LOADED}\n")
         (labels / f"article{number}.sentences.tsv").write_text("1\t1\n2\t0\n")
-    changes = flags(["rate=3e-4", "epochs=12"])
+    changes = flags(["rate=3e-4", "epochs=20"])
     spinmeter("model", "train", "own-labels", "--labels", labels, "--out", adapted, *changes)
     spinmeter("model", "export", adapted, "--out", exported)
     (plain, loaded, _), (taught_plain, taught_loaded, _) = verdicts("fast"), verdicts(exported)
@@ -221,7 +223,8 @@ def test_a_model_is_never_overwritten(teacher, corpus):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("rat=1", "rat: Extra"), ("epochs=none", "epochs: "), ("head=cls", "can't be windows")]
+    ("change", "cause"),
+    [("rat=1", "rat: there is no such"), ("epochs=none", "epochs: "), ("head=cls", "can't be windows")],
 )
 def test_a_wrong_recipe_is_refused_by_its_key(change, cause):
     with pytest.raises(BadInput, match=cause):

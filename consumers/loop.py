@@ -32,8 +32,10 @@ class Consumer:
     def run(self, stop: Event) -> None:
         """Until `stop` is set. Offsets are committed only after the handler's writes."""
         with closing(self._stream.reader(self._handler.topic)) as reader:
+            messages: list[Message] = []
             while not stop.is_set():
-                if messages := reader.poll(self._handler.batch, POLL_SECONDS):
+                # Briefly after work, since whoever waited for that is about to stop this.
+                if messages := reader.poll(self._handler.batch, POLL_SECONDS / (5 if messages else 1)):
                     self._busy_since = time.monotonic()
                     try:
                         if self._handle(messages, stop):

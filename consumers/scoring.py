@@ -49,8 +49,15 @@ class Scorer:
 
     def handle(self, items: Sequence[Article]) -> None:
         """Stores them a few at a time, while the detector works on the next."""
-        while not all(map(self._store, batched(self._results(items), self.detector.backend.batch))):
-            self.detector = model_in_force.load(self.database, None)
+        news = []
+        for results in batched(self._results(items), self.detector.backend.batch):
+            if not self._store(results):
+                self.detector = model_in_force.load(self.database, None)
+                self.handle(items)
+                return
+            news += [messages.encode_scored(one, result) for one, result in results if isinstance(result, Scored)]
+        # Also for a message that came twice, since the first try may have ended just here.
+        self._stream.publish(SCORED, news)
 
     def _results(self, batch: Sequence[Article]) -> Iterator[tuple[Article, Scored | str]]:
         with self.database.read() as connection:
@@ -74,10 +81,6 @@ class Scorer:
                     article_rule.raise_alerts(connection, [] if article.backlog else alert_rules, article.id)
                     scored += 1
         self.scored, self.unscorable = self.scored + scored, self.unscorable + unscorable
-        # Also for a message that came twice, since the first try may have ended just here.
-        self._stream.publish(
-            SCORED, [messages.encode_scored(one, result) for one, result in results if isinstance(result, Scored)]
-        )
         return True
 
 

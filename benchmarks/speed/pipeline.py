@@ -95,7 +95,11 @@ def _steady_rate(bench: Bench, cores: list[int]) -> float:
 
 
 def _import(bench: Bench, articles: int) -> tuple[float, float]:
-    words, peak = ["import", bench.archive(articles)], 0.0
+    # Any long run meets a text that loads the language identifier, which takes 80 MB once.
+    foreign = bench.text(
+        '{"url": "https://example.org/1", "text": "El consejo aprobó ayer el nuevo presupuesto."}', "jsonl"
+    )
+    words, peak = ["import", foreign, bench.archive(articles)], 0.0
     started, process = time.perf_counter(), bench.start(words, bench.embedded())
     while process.poll() is None:
         peak = max(peak, _megabytes(process))

@@ -54,10 +54,10 @@ def gpu(bench: Bench) -> Iterator[Row]:
 def long_article(bench: Bench) -> Iterator[Row]:
     """Without the command's start, which would hide a cost that grows faster than the text."""
     rows = bench.articles(300)
-    files = (bench.text("\n".join([rows[0].title, *(row.text for row in rows[:number])])) for number in (0, 30, 300))
-    (_, start), (few, short), (many, long) = (_score(bench, "fast", [file]) for file in files)
-    ratio = 10 * ((long - start) / many) / ((short - start) / few)
-    figures = f"{many:,} sentences in {long - start:.1f} s, {few:,} in {short - start:.1f} s"
+    files = (bench.text("\n".join([rows[0].title, *(row.text for row in rows[:number])])) for number in (1, 30, 300))
+    (least, start), (few, short), (many, long) = (_score(bench, "fast", [file]) for file in files)
+    ratio = 10 * ((long - start) / (many - least)) / ((short - start) / (few - least))
+    figures = f"{many:,} sentences in {long:.1f} s, {few:,} in {short:.1f} s"
     yield Row("an article ten times the size", "the smaller", "≤ 11× the time", f"{ratio:.1f}×", figures)
 
 

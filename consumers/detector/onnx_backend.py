@@ -17,14 +17,11 @@ class OnnxBackend:
     device = "cpu"
 
     def __init__(self, folder: Path) -> None:
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.batch = 4 * cores()
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / FILE, options, providers=["CPUExecutionProvider"])
         self._threads = ThreadPoolExecutor(cores(), "inference")
+        session = self._threads.submit(_session, folder / FILE)  # while the tokenizer loads
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._session = session.result()
 
     def run(self, windows: Iterable[Ints]) -> Iterator[Floats]:
         # Activations are quantised for each call, so a window that shared a call would score by its company.
@@ -33,3 +30,11 @@ class OnnxBackend:
     def _run_one(self, ids: Ints) -> Floats:
         logits: Floats = self._session.run(None, {"input_ids": ids[None]})[0][0]
         return logits
+
+
+def _session(file: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])

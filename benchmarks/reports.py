@@ -21,6 +21,7 @@ import psycopg
 from monitor.services import open_services
 from monitor.settings import load
 from monitor.web.server import open_site
+from storage.database import Database
 from tests.services import postgres_database, postgres_server
 
 OUTLETS = 50
@@ -60,6 +61,7 @@ FILLING = """
 def serve(stack: ExitStack, url: str, count: int, years: float) -> str:
     """Fills a database, and gives its site's address."""
     services = stack.enter_context(open_services(load(database_url=url, web_host="127.0.0.1", web_port=0)))
+    Database(url).close()  # which makes the tables
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute(FILLING.format(outlets=OUTLETS, count=count, years=years).encode())
         connection.execute("VACUUM ANALYZE")

@@ -22,7 +22,6 @@ from storage.errors import Unavailable, first_of
 
 log = logging.getLogger(__name__)
 
-
 LOOK_SECONDS = 1
 TELL_SECONDS = 5
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import gc
 from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -35,4 +36,5 @@ def settings(context: typer.Context, **flags: object) -> "Settings":
 def services(context: typer.Context, **flags: object) -> AbstractContextManager["Services"]:
     from monitor.services import open_services
 
+    gc.set_threshold(2_000)  # the start is over, and a long run must not gather garbage
     return open_services(settings(context, **flags))

@@ -9,12 +9,6 @@ DateSource = Literal["feed", "page", "feed_update", "first_seen", "archive"]
 Record = dict[str, Any]
 MAX_NAME = 200  # of an outlet or a group
 CLOCK_SKEW = timedelta(minutes=5)  # a date no further ahead than this is taken for the present
-TECHNIQUES = (
-    *("Appeal_to_Authority", "Appeal_to_fear-prejudice", "Bandwagon", "Black-and-White_Fallacy"),
-    *("Causal_Oversimplification", "Doubt", "Exaggeration,Minimisation", "Flag-Waving", "Loaded_Language"),
-    *("Name_Calling,Labeling", "Obfuscation,Intentional_Vagueness,Confusion", "Red_Herring", "Reductio_ad_hitlerum"),
-    *("Repetition", "Slogans", "Straw_Men", "Thought-terminating_Cliches", "Whataboutism"),
-)
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -22,10 +16,6 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 def storable(text: str) -> str:
     """Without NUL, which PostgreSQL refuses, and halves of surrogate pairs, which UTF-8 can't hold."""
     return _UNSTORABLE.sub("", text)
-
-
-def technique_name(label: str) -> str:
-    return label.replace("_", " ").replace(",", "/").lower()
 
 
 def whole_text(title: str, body: str) -> str:

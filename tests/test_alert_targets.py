@@ -47,7 +47,7 @@ def test_a_message_has_the_outlet_headline_link_rate_and_sentences(hook):
         "Flagged: Klaxon: Outrage 1",
         "Half is flagged.",
         "https://klaxon.example/1",
-        "• They are crooks. (name calling/labeling)",
+        "• They are crooks. (name-calling)",
         "Rule default, alert 0000000000000001",
     ]
 

@@ -2,12 +2,19 @@
 
 from contextlib import closing
 
+import pytest
+
+from consumers.detector import models
+from consumers.detector.card import Card
 from storage import feeds
 from storage.database import Database
+from storage.errors import BadInput
 from storage.records import Subscription
 from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled, rates
+from storage.reports.selection import Selection
+from storage.techniques import LABELS, TECHNIQUES, technique_name
 from tests.stored import article, store, verdicts
 
 
@@ -49,6 +56,21 @@ def test_a_technique_that_never_occurs_has_no_flags(database):
     store(database, article(1))
     with database.read() as connection:
         assert pooled(connection, Filters(technique="straw men")).rate == 0
+
+
+def test_a_technique_goes_by_every_name_that_is_shown(database):
+    with database.read() as connection:
+        for label, technique in TECHNIQUES.items():
+            for name in (label, label.upper().replace("_", " "), technique.name, technique_name(label)):
+                assert Selection(connection, Filters(technique=name)).technique == label
+        assert Selection(connection, Filters(technique="name calling")).technique == "Name_Calling,Labeling"
+        with pytest.raises(BadInput, match="none of appeal to authority, appeal to fear"):
+            Selection(connection, Filters(technique="Guilt_by_Association"))
+
+
+@pytest.mark.parametrize("model", models.SHIPPED)
+def test_the_techniques_are_those_of_the_shipped_models_in_their_order(model):
+    assert tuple(Card.read(models.folder(model)).labels[2:]) == LABELS
 
 
 def test_own_voice_has_the_interval_that_its_filter_gives(database):

@@ -197,7 +197,7 @@ def test_two_outlets_or_periods_are_compared(cli, connection):
     for sides in (("Courier", "COURIER"), ("..2025-03-09", "2025-03-09.."), ("Courier", "2025-01-01..")):
         with pytest.raises(BadInput, match="share articles"):
             cli("compare", *sides)
-    with pytest.raises(BadInput, match=r"'Dout'.*Doubt, .*Loaded_Language"):
+    with pytest.raises(BadInput, match=r"'Dout'.*doubt, .*loaded language"):
         cli("report", "--technique", "Dout")
 
 
@@ -219,6 +219,13 @@ def test_two_outlets_or_periods_are_compared(cli, connection):
 def test_a_bad_filter_is_refused_with_its_cause(pairs, cause):
     with pytest.raises(BadInput, match=cause):
         Filters.parse(pairs)
+
+
+@pytest.mark.parametrize("command", [("report",), ("export", "sentences")])
+def test_an_empty_file_comes_with_the_name_of_the_database(cli, command):
+    result = cli(*command, "--format", "json")
+    assert result.stdout == "[]\n"
+    assert "No articles match in" in result.stderr
 
 
 def test_the_command_refuses_a_bad_or_empty_filter(cli):

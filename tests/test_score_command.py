@@ -55,7 +55,7 @@ def test_the_record(file, model):
 def test_a_person_sees_spans_and_techniques_but_no_escape_codes():
     shown = score("-", stdin=f"{TITLE}\x1b[2J\n{PLAIN}\n{LOADED}").stdout
     assert "1 of 3 sentences flagged" in shown
-    assert "](name calling/labeling)" in shown or "](loaded language)" in shown
+    assert "](name-calling)" in shown or "](loaded language)" in shown
     assert "\x1b" not in shown
 
 

@@ -8,11 +8,10 @@ from datetime import UTC, datetime, timedelta
 import lxml.html
 import pytest
 
-from consumers.detector.training.corpus import TECHNIQUES as LABELS
 from monitor.web import html_report
-from monitor.web.techniques import TECHNIQUES
 from storage import scores
 from storage.reports.filters import Filters
+from storage.techniques import TECHNIQUES
 from tests import corpus
 from tests.corpus import NEW_YORK, local_day
 from tests.served import FORMULA, MARKUP, serve, store_awkward_articles
@@ -76,6 +75,22 @@ def test_every_table_and_chart_downloads_with_the_rows_that_it_shows(web):
     first = web.get(f"/phrases.csv?{query}").rows()[0]
     chosen = {"outlet": "Wire", "kind": "news", "phrase": first["phrase"], "technique": first["technique"]}
     assert len(web.get("/sentences.csv", **chosen).rows()) == int(first["sentences"])
+
+
+@pytest.mark.parametrize("path", ["/articles", "/articles?order=flagged", "/outlet?outlet=Wire"])
+def test_articles_download_in_the_order_shown(web, path):
+    corpus.fill(web.database)
+    [section] = web.get(path).html().xpath("//section[header/a[starts-with(@href, '/articles.csv')]]")
+    shown = [link.text for link in section.xpath(".//tbody//a[starts-with(@href, '/article?')]")]
+    rows = web.get(section.xpath("header/a[@download]/@href")[-1]).rows()
+    assert len(shown) > 3
+    assert [row["title"] or row["url"] for row in rows[: len(shown)]] == shown
+
+
+def test_sentences_download_newest_first_as_they_are_shown(web):
+    corpus.fill(web.database)
+    shown = [row["text"] for row in web.get("/api/sentences").json()["items"]]
+    assert [row["text"] for row in web.get("/sentences.csv").rows()[:50]] == shown
 
 
 def test_years_add_up_in_the_zone_asked_for(web, cli):
@@ -145,7 +160,6 @@ def test_the_reader_marks_the_stored_words_after_an_emoji(web, cli):
     spans = [span for sentence in one["sentences"] for span in sentence["spans"]]
     assert page.xpath("//article//mark/text()") == [one["text"][span["start"] : span["end"]] for span in spans]
     assert all(TECHNIQUES[span["technique"]].meaning in page.xpath("//aside")[0].text_content() for span in spans)
-    assert set(TECHNIQUES) == set(LABELS)
 
 
 def test_the_method_page_gives_the_error_of_the_model_in_force_or_says_that_it_has_none(web, tmp_path):

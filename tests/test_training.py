@@ -77,7 +77,7 @@ def test_a_trained_folder_scores_and_evaluates(teacher, corpus):
     assert (result["articles"], result["sentences"], len(result["techniques"])) == (4, 36, 18)
     assert result["figures"]["sentence_f1"] == {"value": 1, "low": 1, "high": 1}
     assert result["figures"]["span_f1"]["value"] > 0.9
-    assert "name calling/labeling" in spinmeter("model", "evaluate", teacher, "--data", corpus)
+    assert "name-calling" in spinmeter("model", "evaluate", teacher, "--data", corpus)
 
 
 @pytest.mark.parametrize("recipe", ["fast", "accurate"])

@@ -15,6 +15,7 @@ from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.intervals import Sums, interval
 from storage.reports.selection import Selection
+from storage.techniques import technique_name
 from storage.words import indexed_words, terms
 
 STRONGEST = 3
@@ -62,7 +63,7 @@ def _alert(rule: Rule, record: Record, raised: datetime) -> Alert:
     own = [sentence for sentence in record["sentences"] if not sentence["quoted"]]
     flagged = sorted((sentence for sentence in own if sentence["flagged"]), key=lambda s: -s["probability"])
     rate, low = len(flagged) / len(own), lower_bound(len(own), len(flagged))
-    marked = f"flagged for {rule.technique}" if rule.technique else "flagged"
+    marked = f"flagged for {technique_name(rule.technique)}" if rule.technique else "flagged"
     return Alert(
         id=rule.alert_id(record["id"]),
         rule=rule.name,

@@ -3,7 +3,7 @@
 from consumers.alerting.escaping import inert, inert_link
 from storage.alerting.alerts import Alert
 from storage.alerting.outbox import Notice
-from storage.records import technique_name
+from storage.techniques import technique_name
 
 LONGEST_HEADLINE, LONGEST_OUTLET, LONGEST_SENTENCE = 150, 60, 400
 SHORTEST_SENTENCE = 40

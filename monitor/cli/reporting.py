@@ -24,6 +24,7 @@ _FORMAT = typer.Option("--format", case_sensitive=False, help="text is for peopl
 _DAYS = re.compile(r"([\d-]*)\.\.([\d-]*)")
 Side = Annotated[str, typer.Argument(help="An outlet, or days such as 2025-01-01..2025-03-31.")]
 
+# In every format, since a mistyped home would give an empty file with no word of why.
 NOTHING = "No articles match in {}. `spinmeter run` and `spinmeter import` bring them in."
 
 
@@ -60,7 +61,7 @@ def print_report(services: "Services", filters: Filters, every: Period | None, f
         view.report(rows, by_period=bool(every))
         if corrector.in_use:
             view.corrections(rows, by_period=bool(every))
-    else:
+    if not rows:
         terminal.say(NOTHING.format(services.database.name))
 
 
@@ -116,9 +117,9 @@ def export(
         records = _counting(exporting.stored(connection, filters, scored=not unscored), total, progress)
         if form != "text":
             _write(records, what, form)
-        elif total:
-            _print_lines(records, what)
         else:
+            _print_lines(records, what)
+        if not total:
             terminal.say(NOTHING.format(services.database.name))
 
 

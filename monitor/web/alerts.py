@@ -10,12 +10,12 @@ from lxml.builder import ElementMaker
 
 from consumers.alerting.escaping import inert_link, one_line
 from monitor.web.dependencies import Here, Snapshot
-from monitor.web.techniques import describe
 from monitor.web.templating import fill
 from storage.alerting import alerts, outbox
 from storage.errors import BadInput
 from storage.records import Record
 from storage.reports.paging import MAX_PAGE, Page
+from storage.techniques import describe
 
 router = APIRouter(include_in_schema=False)
 

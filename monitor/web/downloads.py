@@ -56,7 +56,8 @@ def differences_file(address: Here, connection: Snapshot) -> StreamingResponse:
 
 @router.get("/articles.csv")
 def articles_file(address: Here, connection: Snapshot) -> StreamingResponse:
-    records = exporting.stored(connection, address.filters, scored=address.choices.show != "unscored")
+    scored, order = address.choices.show != "unscored", address.choices.order
+    records = exporting.stored(connection, address.filters, scored=scored, order=order or "newest")
     return csv_file(
         "articles", map(exported.with_counts, records), [name for name in ARTICLE_COLUMNS if name != "text"]
     )
@@ -70,7 +71,7 @@ def sentences_file(address: Here, connection: Snapshot) -> StreamingResponse:
             paging.with_phrase(connection, address.filters, address.choices.phrase),
             STORED_SENTENCE_COLUMNS,
         )
-    every = exported.all_sentence_rows(exporting.stored(connection, address.filters))
+    every = exported.all_sentence_rows(exporting.stored(connection, address.filters, order="newest"))
     chosen = (row for row in every if row["flagged"] or address.choices.show == "all")
     return csv_file("sentences", chosen, STORED_SENTENCE_COLUMNS)
 

@@ -6,8 +6,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from monitor.text.plurals import counted
-from monitor.web import chart_period, marking, techniques, trends
-from storage import addresses
+from monitor.web import chart_period, marking, trends
+from storage import addresses, techniques
 from storage.errors import BadInput
 from storage.reports.rates import ENOUGH_ARTICLES
 from storage.review.correction import ENOUGH_FOR_SHARE, ENOUGH_LABELS

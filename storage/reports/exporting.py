@@ -12,7 +12,7 @@ from storage import scores as score_store
 from storage.exported import record
 from storage.records import Record, Sentence, storable, whole_text
 from storage.reports.filters import Filters
-from storage.reports.selection import Selection, has_score, is_syndicated, with_scores
+from storage.reports.selection import Order, Selection, has_score, is_syndicated, with_scores
 from storage.tables.fetching import outlets
 from storage.tables.results import articles, scores
 
@@ -20,10 +20,12 @@ AT_A_TIME = 200
 _DETAILS = ("id", "published_source", "feed", "section", "authors", "opinion", "story", "syndicated", "group")
 
 
-def stored(connection: Connection, filters: Filters, *, scored: bool = True) -> Iterator[Record]:
-    """Oldest first, in flat memory."""
+def stored(
+    connection: Connection, filters: Filters, *, scored: bool = True, order: Order = "oldest"
+) -> Iterator[Record]:
+    """In flat memory."""
     selection = Selection(connection, filters)
-    chosen = _chosen(selection, scored, articles.c.id).order_by(articles.c.published.nulls_last(), articles.c.id)
+    chosen = _chosen(selection, scored, articles.c.id).order_by(*selection.order(order))
     # Only ids are sorted: sorting whole texts would copy them all to disk before the first row.
     for ids in connection.scalars(chosen.execution_options(yield_per=AT_A_TIME)).partitions():
         yield from records(connection, selection, ids)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import Connection, Select, exists, func, select
 
@@ -13,14 +13,11 @@ from storage.records import Record, storable
 from storage.reports import exporting
 from storage.reports.filters import Filters
 from storage.reports.rates import pooled
-from storage.reports.selection import Selection, has_score, span_of_sentence
+from storage.reports.selection import Order, Selection, has_score, span_of_sentence
 from storage.tables import results
 
-Order = Literal["newest", "flagged"]
 MAX_SIZE = 500
 MAX_PAGE = 10**9
-_NEWEST = (results.articles.c.published.desc().nulls_last(), results.articles.c.id)
-_IN_ORDER = (*_NEWEST, results.sentences.c.position)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +37,12 @@ def articles(
     order: Order = "newest",
     scored: bool = True,
 ) -> Page:
-    """As `export` has them, but without `text`, and with `sentences` and `flagged` as counts.
-
-    The order `flagged` gives the top articles. It goes by the count, since a rate would favour the shortest.
-    """
+    """As `export` has them, but without `text`, and with `sentences` and `flagged` as counts."""
     selection = Selection(connection, filters)
     counts, total = selection.counts(), pooled(connection, filters)
-    keys = (counts.flagged.desc(), counts.sentences, *_NEWEST) if order == "flagged" else _NEWEST
     # By the count, since for `has_score` SQLite would sort all the scores instead of walking the dates.
     chosen = selection.articles(results.articles.c.id).where(counts.sentences > 0 if scored else ~has_score)
-    found = _page(connection, chosen.order_by(*keys), page, size)
+    found = _page(connection, chosen.order_by(*selection.order(order)), page, size)
     items = [
         exported.with_counts(record) for record in exporting.records(connection, selection, [id for (id,) in found])
     ]
@@ -81,16 +74,18 @@ def sentences(
         # Each of these has at least one, so the page lies within them.
         newest = selection.articles(results.articles.c.id).where(getattr(selection.counts(), name) > 0)
         places = places.where(
-            results.articles.c.id.in_(newest.order_by(*_NEWEST).limit(_end(page, size)).correlate(None))
+            results.articles.c.id.in_(
+                newest.order_by(*selection.order("newest")).limit(_end(page, size)).correlate(None)
+            )
         )
-    found = _page(connection, places.order_by(*_IN_ORDER), page, size)
+    found = _page(connection, _newest_first(selection, places), page, size)
     return Page(_sentence_rows(connection, selection, found), total, page, size)
 
 
 def with_phrase(connection: Connection, filters: Filters, phrase: str) -> Iterator[Record]:
     """All the pages of `sentences` with that phrase."""
     selection = Selection(connection, filters)
-    places = connection.execute(_places(selection, True, phrase).order_by(*_IN_ORDER)).all()
+    places = connection.execute(_newest_first(selection, _places(selection, True, phrase))).all()
     for some in batched(places, MAX_SIZE):
         yield from _sentence_rows(connection, selection, some)
 
@@ -105,6 +100,10 @@ def _places(selection: Selection, flagged: bool, phrase: str | None) -> Select[A
             marked = marked.where(results.spans.c.technique == selection.technique)
         chosen = chosen.where(marked)
     return chosen
+
+
+def _newest_first(selection: Selection, places: Select[Any]) -> Select[Any]:
+    return places.order_by(*selection.order("newest"), results.sentences.c.position)
 
 
 def _sentence_rows(connection: Connection, selection: Selection, places: Sequence[Sequence[Any]]) -> list[Record]:

@@ -1,19 +1,20 @@
 """Filters as SQL: which articles are chosen, which of their sentences count, and which of those are flagged."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, and_, case, cast, exists, func, or_, select
 
 from storage import search
 from storage.errors import BadInput
-from storage.records import TECHNIQUES
 from storage.reports.filters import Filters
 from storage.reports.periods import bounds
 from storage.tables.fetching import outlets
 from storage.tables.results import ALL_TIME, articles, model_in_force, scores, sentences, spans, sums
 from storage.tables.reviewing import frames, strata
+from storage.techniques import LABELS, label_of, technique_name
 
 Condition = ColumnElement[bool]
+Order = Literal["oldest", "newest", "flagged"]
 
 # Every article, with its score from the model in force if it has one.
 with_scores = articles.outerjoin(
@@ -90,6 +91,14 @@ class Selection:
         named = zip(found, Counts._fields, strict=True)
         return Counts(*(cast(func.coalesce(count, 0), BigInteger).label(name) for count, name in named))
 
+    def order(self, order: Order) -> tuple[ColumnElement[Any], ...]:
+        """Of articles. `flagged` goes by the count, since a rate would favour the shortest."""
+        if order == "flagged":
+            counts = self.counts()
+            return counts.flagged.desc(), counts.sentences, *self.order("newest")
+        date = articles.c.published.asc() if order == "oldest" else articles.c.published.desc()
+        return date.nulls_last(), articles.c.id
+
     def _count_flagged(self, *conditions: Condition) -> ColumnElement[int]:
         if not self.technique:
             return self._count(sentences.c.flagged, *conditions)
@@ -152,9 +161,8 @@ def _stored_outlets(connection: Connection, filters: Filters) -> list[str]:
 
 def _stored_technique(connection: Connection, name: str) -> str:
     """A misspelt one is refused, because it would give every outlet a rate of zero."""
-    spellings = (name, name.replace(" ", "_"))
-    label = next((known for known in TECHNIQUES if known.lower() == spellings[1].lower()), None)
-    label = label or connection.scalar(select(spans.c.technique).where(_named(spans.c.technique, *spellings)).limit(1))
+    of_own_model = select(spans.c.technique).where(_named(spans.c.technique, name, name.replace(" ", "_")))
+    label = label_of(name) or connection.scalar(of_own_model.limit(1))
     if label is None:
-        raise BadInput(f"technique: {name!r} is none of {', '.join(TECHNIQUES)}")
+        raise BadInput(f"technique: {name!r} is none of {', '.join(sorted(map(technique_name, LABELS)))}")
     return str(label)

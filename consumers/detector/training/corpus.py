@@ -10,7 +10,7 @@ from consumers.detector.ranges import Range, covered, merge
 from consumers.detector.sentences import Document, split
 from consumers.detector.training.examples import Example
 from storage.errors import BadInput
-from storage.records import TECHNIQUES
+from storage.techniques import LABELS
 
 # Training articles that repeat another article, most of them one in dev or test.
 REPEATS = {
@@ -52,11 +52,11 @@ class Labelled:
 
     def example(self) -> Example:
         cuts = np.unique([0, *(edge for spans in self.spans.values() for span in spans for edge in span)])
-        targets = np.zeros((len(cuts), 1 + len(TECHNIQUES)), np.float16)
+        targets = np.zeros((len(cuts), 1 + len(LABELS)), np.float16)
         for technique, spans in self.spans.items():
             for start, end in spans:
                 inside = (start <= cuts) & (cuts < end)
-                targets[inside, 0] = targets[inside, 1 + TECHNIQUES.index(technique)] = 1
+                targets[inside, 0] = targets[inside, 1 + LABELS.index(technique)] = 1
         return Example(self.document, np.array(self.verdicts, np.float16), cuts, targets)
 
     def contrast(self) -> Example | None:
@@ -106,7 +106,7 @@ def _read_labels(path: Path, length: int) -> dict[str, list[Range]]:
         match line.split():
             case []:
                 pass
-            case [_, technique, start, end] if technique in TECHNIQUES and (start + end).isdecimal():
+            case [_, technique, start, end] if technique in LABELS and (start + end).isdecimal():
                 if int(start) < min(int(end), length):
                     spans.setdefault(technique, []).append((int(start), min(int(end), length)))
             case _:

@@ -10,7 +10,7 @@ from consumers.detector.decoding import sentence_probabilities
 from consumers.detector.training import measures
 from consumers.detector.training.trial import Trial
 from consumers.detector.windows import Ints
-from storage.records import TECHNIQUES
+from storage.techniques import LABELS
 
 RESAMPLES = 1_000
 _PARTS = ("precision", "recall", "f1")
@@ -55,7 +55,7 @@ def evaluate(card: Card, trials: Sequence[Trial]) -> dict[str, Any]:
         "techniques": [
             {"technique": name, "spans": int(rows[:, 3].sum()), **_parts(rows)}
             | _bounds([_parts(rows[chosen])["f1"] for chosen in draws])
-            for name, rows in zip(TECHNIQUES, by_technique.swapaxes(0, 1), strict=True)
+            for name, rows in zip(LABELS, by_technique.swapaxes(0, 1), strict=True)
         ],
         "calibration": [
             {"sentences": count, "probability": said, "true": true}

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from consumers.detector.card import Card, HeadName, Input
 from consumers.training.recipe import BaseRecipe
-from storage.records import TECHNIQUES
+from storage.techniques import LABELS
 
 
 class Recipe(BaseRecipe):
@@ -44,7 +44,7 @@ class Recipe(BaseRecipe):
     """In distilling, how many of the teachers label each article."""
 
     def card(self) -> Card:
-        techniques = ["Unspecified"] if self.head == "cls" else TECHNIQUES
+        techniques = ["Unspecified"] if self.head == "cls" else LABELS
         labels = ["sentence", "span", *techniques]
         shared = self.model_dump(include={"head", "input", "window", "title", "context", "fill", "stand_in"})
         return Card(self.base, labels, **shared)

@@ -13,7 +13,7 @@ from consumers.detector.training.corpus import Labelled
 from consumers.detector.training.measures import Numbers, Truths, overlap
 from consumers.detector.windows import Tokens
 from storage.progress import Progress
-from storage.records import TECHNIQUES
+from storage.techniques import LABELS
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Trial:
         """A row for each technique. Runs come from each technique's own output, so they can overlap."""
         columns = {name: FIRST_TECHNIQUE + index for index, name in enumerate(card.techniques)}
         found = {name: self._spans(column, threshold) for name, column in columns.items()}
-        return np.array([overlap(found.get(name, []), self.gold.spans.get(name, [])) for name in TECHNIQUES])
+        return np.array([overlap(found.get(name, []), self.gold.spans.get(name, [])) for name in LABELS])
 
     def _spans(self, column: int, threshold: float) -> list[Range]:
         probabilities, document = self.token_probabilities[:, column], self.gold.document

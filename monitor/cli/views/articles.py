@@ -9,7 +9,7 @@ from monitor.cli.data import Row
 from monitor.cli.terminal import tame
 from monitor.cli.views import console
 from monitor.text.plurals import counted
-from storage.records import technique_name
+from storage.techniques import technique_name
 
 
 def _heading(record: Row) -> list[Text]:

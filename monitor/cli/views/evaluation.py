@@ -4,7 +4,7 @@ from typing import Any
 
 from monitor.cli import views
 from monitor.text.plurals import counted
-from storage.records import technique_name
+from storage.techniques import technique_name
 
 
 def of_detector(result: dict[str, Any]) -> None:

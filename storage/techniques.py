@@ -1,6 +1,7 @@
-"""Each technique in plain words. The examples are invented."""
+"""Each technique by its label in the corpus, and in plain words. The examples are invented."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 # Eighteen colours can't be told apart, so a colour and a style of line stand for a family of techniques.
@@ -126,8 +127,29 @@ TECHNIQUES = {
         "Certain steps were taken in the light of certain concerns.",
     ),
 }
+LABELS = tuple(sorted(TECHNIQUES))  # in the order of a model's outputs
 
 
 def describe(label: str) -> Technique:
     """A user's own model can have other labels."""
-    return TECHNIQUES.get(label) or Technique(label.replace("_", " "), "wording", "A label of this model's own.")
+    if known := label_of(label):
+        return TECHNIQUES[known]
+    return Technique(label.replace("_", " "), "wording", "A label of this model's own.")
+
+
+def technique_name(label: str) -> str:
+    """As it stands within a line."""
+    return describe(label).name.lower()
+
+
+@lru_cache
+def label_of(name: str) -> str | None:
+    """From a label or a plain name, in any letter case and punctuation."""
+    known = {_letters(label): label for label in LABELS}
+    if "_" not in name:  # or it is a label, perhaps another model's, such as Guilt_by_Association
+        known |= {_letters(technique.name): label for label, technique in TECHNIQUES.items()}
+    return known.get(_letters(name))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -95,6 +95,11 @@ def test_a_student_learns_from_its_teacher_and_exports(recipe, base, corpus, tea
     assert_learnt(exported)
 
 
+def test_a_shipped_model_is_found_by_its_name_for_export(tmp_path):
+    with pytest.raises(BadInput, match="fast is exported already"):
+        making.export("fast", None, tmp_path / "out", quiet)
+
+
 def test_labels_are_averaged_and_kept(teacher, tmp_path, monkeypatch):
     documents = [split(f"Title\n{tiny.LOADED}")]
     one, other = models.load(str(teacher)), models.load("fast")
@@ -204,7 +209,7 @@ def test_a_pruned_model_is_smaller_still_scores_and_can_be_trained_further(base,
     pruned, exported, again = (tmp_path / name for name in ("pruned", "exported", "again"))
     making.train(Recipe.read("teacher", quick(base, f"start={teacher}", "keep=0.8", "epochs=2")), corpus, pruned, quiet)
     assert sum(sizes(pruned)) < sum(sizes(teacher))
-    making.export(pruned, corpus, exported, quiet)
+    making.export(str(pruned), corpus, exported, quiet)
     document = read_split(corpus, "test")[0].document
     whole, small, tiny_file = (
         np.array([s.probability for s in next(models.load(str(model)).score([document]))])

@@ -120,7 +120,7 @@ def evaluate(
 
 @app.command()
 def export(
-    model: Annotated[Path, typer.Argument(help="A trained model's folder.")],
+    model: Annotated[str, typer.Argument(help="accurate, a model's folder or its hub name.")],
     out: Annotated[Path, typer.Option(help="The exported model's folder.")],
     data: OptionalData = None,
 ) -> None:

@@ -59,10 +59,11 @@ def distil(
     _make(recipe, card, names, out, dev, progress, examples, _contrasts(recipe, labelled), _examples(labelled))
 
 
-def export(model: Path, data: Path | None, out: Path, progress: Progress) -> None:
+def export(source: str, data: Path | None, out: Path, progress: Progress) -> None:
+    model = models.folder(source)
     card, dev = Card.read(model), read_split(data, "dev") if data else []
     if (model / onnx_backend.FILE).exists():
-        raise BadInput(f"{model} is exported already")
+        raise BadInput(f"{source} is exported already")
     loop.prepare(out)
     write_onnx(Network.load(model, card), out)
     _finish(card, Names.read(model), out, dev, progress)

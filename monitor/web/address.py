@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from storage.errors import BadInput, cause_of
 from storage.reports.filters import Day, Filters
 from storage.reports.periods import Period
+from storage.reports.selection import Order
 
 
 class Choices(BaseModel, frozen=True):
@@ -20,6 +21,14 @@ class Choices(BaseModel, frozen=True):
     phrase: str | None = None
     split: Day | None = None
     id: str | None = None
+
+    @property
+    def article_order(self) -> Order:
+        return self.order or "newest"
+
+    @property
+    def scored(self) -> bool:
+        return self.show != "unscored"
 
 
 @dataclass(frozen=True, slots=True)

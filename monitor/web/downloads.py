@@ -56,8 +56,8 @@ def differences_file(address: Here, connection: Snapshot) -> StreamingResponse:
 
 @router.get("/articles.csv")
 def articles_file(address: Here, connection: Snapshot) -> StreamingResponse:
-    scored, order = address.choices.show != "unscored", address.choices.order
-    records = exporting.stored(connection, address.filters, scored=scored, order=order or "newest")
+    choices = address.choices
+    records = exporting.stored(connection, address.filters, scored=choices.scored, order=choices.article_order)
     return csv_file(
         "articles", map(exported.with_counts, records), [name for name in ARTICLE_COLUMNS if name != "text"]
     )

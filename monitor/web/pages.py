@@ -91,7 +91,7 @@ def sentences(address: Here, connection: Snapshot) -> str:
 def articles(address: Here, connection: Snapshot) -> str:
     choices = address.choices
     found = paging.articles(
-        connection, address.filters, choices.page, order=choices.order or "newest", scored=choices.show != "unscored"
+        connection, address.filters, choices.page, order=choices.article_order, scored=choices.scored
     )
     return filtered_page("articles", address, connection, found=found)
 
